@@ -1,14 +1,55 @@
-import { cpSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import {
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
 import { freePort } from '../../scripts/src/services';
 import { deleteTopic, newTopic, uniqueName } from '../support/kafka';
 import { startRelay } from '../support/kafka-relay';
-import { onKafka, scratchDirectory, startRegistry, stopAllRegistries } from '../support/registry';
+import {
+  onKafka,
+  schemalogBin,
+  scratchDirectory,
+  startRegistry,
+  stopAllRegistries,
+} from '../support/registry';
 import { describeWithKafka } from '../support/services';
 import { eventually, until } from '../support/waiting';
 
 const SECRET = 'a value that is sensitive';
 const RESUMED = 'Starting from the snapshot';
+
+const withSecret = () => ({
+  'metadata.encoder.secret': 'secret',
+  'metadata.encoder.topic': uniqueName('encoders'),
+});
+
+/** Gives the file another header, with right checksums. */
+function editHeader(file: string, edit: (header) => unknown) {
+  const bytes = readFileSync(file);
+  const frames = [];
+  for (let at = 0; at < bytes.length; at += 8 + frames.at(-1).length)
+    frames.push(bytes.subarray(at + 8, at + 8 + bytes.readUInt32BE(at)));
+  const header = JSON.parse(frames[0]);
+  edit(header);
+  let checksum = 0;
+  const parts = frames.with(0, Buffer.from(JSON.stringify(header))).flatMap((frame) => {
+    const prefix = Buffer.alloc(8);
+    if (frame.length > 0) checksum = crc32(frame, checksum);
+    prefix.writeUInt32BE(frame.length);
+    prefix.writeUInt32BE(checksum, 4);
+    return [prefix, frame];
+  });
+  writeFileSync(file, Buffer.concat(parts));
+}
 
 describeWithKafka('a node with a snapshot', (brokers) => {
   afterEach(stopAllRegistries);
@@ -51,12 +92,7 @@ describeWithKafka('a node with a snapshot', (brokers) => {
     let target = brokers[0];
     const relay = await startRelay(() => target);
     try {
-      const { settings, file } = await stopped({
-        'kafkastore.bootstrap.servers': relay.address,
-        'metadata.encoder.secret': 'secret',
-        'metadata.encoder.topic': uniqueName('encoders'),
-      });
-      expect(readFileSync(file).includes(SECRET)).toBe(false);
+      const { settings } = await stopped({ 'kafkastore.bootstrap.servers': relay.address, ...withSecret() });
       target = `127.0.0.1:${await freePort()}`;
 
       const node = await startRegistry({ ...settings, 'kafkastore.timeout.ms': 1000 });
@@ -130,6 +166,86 @@ describeWithKafka('a node with a snapshot', (brokers) => {
       );
     },
   );
+
+  test.each([
+    ['too old', (header) => (header.bookmark.caughtUpAt = 0)],
+    ['of another release', (header) => (header.reader = '0.0.1')],
+    ['of another format', (header) => (header.format = 99)],
+  ])('one that is %s still shows that the topic was recreated', async (_, edit) => {
+    const { settings, file, topic } = await stopped();
+    editHeader(file, edit);
+    await deleteTopic(brokers, topic);
+    const node = await startRegistry(settings);
+    expect(node.output()).not.toContain(RESUMED);
+    await eventually(async () => expect((await node.register('c', '"string"')).json.id).toBe(1_000_003));
+  });
+
+  test.each([
+    ['at the same address is a loss', brokers, 1_000_003],
+    ['at another address is only foreign', ['elsewhere:9092'], 3],
+  ])('another cluster %s', async (_, savedWith, id) => {
+    const { settings, file } = await stopped();
+    editHeader(file, (header) => {
+      header.bookmark.clusterId = 'another';
+      header.brokers = savedWith;
+    });
+    const node = await startRegistry(settings);
+    expect(node.output()).toContain('another cluster');
+    expect((await node.register('c', '"string"')).json.id).toBe(id);
+  });
+
+  test('is encrypted once there is a secret, also what the topic has in the clear', async () => {
+    const { settings, file } = await stopped();
+    const isLegible = () => /compatibilityLevel|"long/.test(readFileSync(file, 'latin1').split('"salt"')[1]);
+    const startWith = async (secrets: string) => {
+      const replica = { 'leader.eligibility': false, 'schemalog.node.secret': secrets };
+      const node = await startRegistry({ ...settings, ...replica });
+      expect((await node.get('/schemas/ids/2')).json.schema).toBe('"long"');
+      await node.stop();
+      return node.output();
+    };
+    const [first, second] = ['1'.repeat(64), '2'.repeat(64)];
+    expect(isLegible()).toBe(true);
+    expect(await startWith(first)).toContain(RESUMED);
+    expect(isLegible()).toBe(false);
+    expect(await startWith(`${second},${first}`)).toContain(RESUMED);
+    expect(await startWith(first)).toContain('a secret that the settings lack');
+  });
+
+  test('gives the backup that the topic gives', async () => {
+    const { settings, directory, file } = await stopped(withSecret());
+    const { propertiesFile } = await startRegistry({ ...settings, 'schemalog.snapshot.dir': '' });
+    const backUp = (name: string, ...source: string[]) =>
+      spawnSync(process.execPath, [schemalogBin, 'backup', join(directory, name), ...source], {
+        encoding: 'utf8',
+      });
+    expect(backUp('none', '--snapshot', file)).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('a secret that the settings lack'),
+    });
+    expect(backUp('saved', '--snapshot', file, '--from', propertiesFile).stdout).toContain('2 version(s)');
+    backUp('read', '--from', propertiesFile);
+    const [saved, read] = ['saved', 'read'].map((name) => readFileSync(join(directory, name), 'utf8'));
+    expect(saved).toBe(read);
+    expect(saved).not.toContain(SECRET);
+  });
+
+  test('is saved again once deleted, and never made from one that was overwritten', async () => {
+    const [{ settings, directory, file }, other] = await Promise.all([stopped(), stopped()]);
+    const [abandoned, inProgress] = [`${file}.1.tmp`, `${file}.2.tmp`];
+    for (const path of [abandoned, inProgress]) writeFileSync(path, '');
+    utimesSync(abandoned, 0, 0);
+    utimesSync(inProgress, new Date(), new Date(Date.now() + 3_600_000));
+    const node = await startRegistry({ ...settings, 'leader.eligibility': false });
+    rmSync(file);
+    await eventually(async () =>
+      expect(readdirSync(directory).sort()).toEqual(['snapshot', 'snapshot.2.tmp']),
+    );
+
+    writeFileSync(file, readFileSync(other.file));
+    await startRegistry({ ...settings, 'schemalog.snapshot.dir': '' });
+    await eventually(async () => expect((await node.get('/api/v1/status')).text).toContain('overwritten'));
+  });
 
   test('a folder that cannot be written is a warning', async () => {
     const blocked = join(scratchDirectory(), 'file');

@@ -8,7 +8,8 @@ export class SnapshotDisk {
   storeFor(clock: Clock): SnapshotStore {
     return {
       header: this.saved && JSON.parse(this.saved.header),
-      servesAlone: true,
+      sameBrokers: true,
+      isInPlace: () => true,
       frames: () => this.saved.frames,
       save: async (header, frames) => {
         const written = [];

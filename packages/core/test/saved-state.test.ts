@@ -20,7 +20,7 @@ function load(frames) {
   const registry = new TestRegistry();
   const loader = new StateLoader(registry.state);
   for (const frame of frames) loader.take(frame);
-  expect(loader.isComplete).toBe(true);
+  loader.finish();
   return registry;
 }
 

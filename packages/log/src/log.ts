@@ -49,12 +49,16 @@ export interface Bookmark {
   readonly notes: unknown;
 }
 
-/** A replay that has been brought up to a bookmark by other means. */
+/** What an earlier process knew of the log. */
 export interface Resumption {
   readonly bookmark: Bookmark;
-  readonly replay: Replay;
-  /** Whether to serve it unchecked while the log is out of reach. Its `caughtUp` is then called early too. */
-  readonly servesAlone: boolean;
+  /** Brought up to the bookmark by other means. Without it, the bookmark only serves to detect a loss. */
+  readonly replay: Replay | undefined;
+  /**
+   * Whether the log is looked for where it was. The replay is then served unchecked while the log is out of reach,
+   * with its `caughtUp` called early too, and another cluster in that place is a loss.
+   */
+  readonly sameAddress: boolean;
   /** The log does not fit the bookmark, and is read from its start. `lost` says that it lacks records. */
   refuted(reason: string, found: { lost: boolean }): void;
 }

@@ -18,6 +18,7 @@ export * from './slices';
 export { ChunkSpill } from './storage/chunk-spill';
 export type { KafkaAccess } from './storage/kafka-storage';
 export { OfflineLog } from './storage/offline-log';
+export { readSnapshot } from './storage/snapshot-file';
 export * from './storage/storage';
 export { TopicWatch } from './storage/topic-watch';
 export * from './version';

@@ -87,6 +87,8 @@ export interface NodeSettings {
   readonly initTimeoutMs: number;
   /** Absolute. A file log has no use for it. */
   readonly snapshotDirectory?: string;
+  /** The first encrypts a snapshot, and any decrypts one. */
+  readonly snapshotSecrets: readonly KeyObject[];
   readonly shadow: boolean;
   readonly encoderSecrets: EncoderSecrets;
   /** Which of Confluent's extensions `resource.extension.class` names. */

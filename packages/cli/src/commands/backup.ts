@@ -1,8 +1,8 @@
 import type { RegistryClient } from '@schemalog/client';
 import { backupLines, Failure, wrappingKey, type RegistryState, type Snapshot } from '@schemalog/core';
-import { inParts } from '@schemalog/node';
+import { inParts, snapshotOf } from '@schemalog/node';
 import { Option, type Command } from 'commander';
-import { withOfflineLog } from '../backup/offline';
+import { withOfflineLog, withSnapshot } from '../backup/offline';
 import { saveBackup } from '../backup/save-backup';
 import { walkRegistry } from '../backup/walk-registry';
 import { CommandError, examples, type Terminal } from '../command';
@@ -15,6 +15,7 @@ interface Options extends RegistryOptions {
   readonly brokers?: string;
   readonly topic?: string;
   readonly dataDir?: string;
+  readonly snapshot?: string;
 }
 
 interface Saved {
@@ -34,7 +35,14 @@ export function define(command: Command, terminal: Terminal): void {
     .addOption(direct('--from <properties>', "read the log that a server's settings name"))
     .addOption(direct('--brokers <list>', 'read a topic on these brokers'))
     .addOption(direct('--topic <name>', 'that topic (default: _schemas)'))
-    .addOption(direct('--data-dir <directory>', 'read the file log of a server that is not running'));
+    .addOption(direct('--data-dir <directory>', 'read the file log of a server that is not running'))
+    .addOption(
+      direct('--snapshot <file>', "read a node's snapshot, with the secrets of --from").conflicts([
+        'brokers',
+        'topic',
+        'dataDir',
+      ]),
+    );
   addRegistryOptions(command)
     .addHelpText(
       'after',
@@ -65,15 +73,18 @@ function counted<Part extends string | Buffer>(part: Part, progress: Progress): 
 }
 
 function fromLog(file: string, options: Options, terminal: Terminal, progress: Progress): Promise<Saved> {
-  const { from, brokers, topic, dataDir } = options;
+  const { from, brokers, topic, dataDir, snapshot } = options;
+  const saveState = async (state: RegistryState, contents: Snapshot) => {
+    const { skippedCount, clashCount } = state.rejects;
+    return { state: await save(file, contents, progress), notes: unusable(skippedCount + clashCount) };
+  };
+  if (snapshot)
+    return withSnapshot(snapshot, { file: from }, terminal, (state) => saveState(state, snapshotOf(state)));
   const set = [brokers && `kafkastore.bootstrap.servers=${brokers}`, topic && `kafkastore.topic=${topic}`];
   // A topic whose settings lose data is the one that most needs a backup.
   if (brokers) set.push('kafkastore.topic.skip.validation=true');
   const source = { file: from, set: set.flatMap((pair) => pair || []), dataDir, purpose: 'reading' } as const;
-  return withOfflineLog(source, terminal, async (log) => {
-    const { skippedCount, clashCount } = log.state.rejects;
-    return { state: await save(file, log.snapshot(), progress), notes: unusable(skippedCount + clashCount) };
-  });
+  return withOfflineLog(source, terminal, (log) => saveState(log.state, log.snapshot()));
 }
 
 async function fromRegistry(
@@ -107,7 +118,7 @@ async function fromRegistry(
 async function backup(file: string, options: Options, terminal: Terminal): Promise<void> {
   const progress = startProgress(terminal, 'Backing up');
   const saving =
-    (options.from ?? options.brokers ?? options.topic ?? options.dataDir)
+    (options.from ?? options.brokers ?? options.topic ?? options.dataDir ?? options.snapshot)
       ? fromLog(file, options, terminal, progress)
       : withClient({ ...options, context: undefined }, terminal, (client) =>
           fromRegistry(file, client, terminal, progress),

@@ -160,7 +160,7 @@ export function prepareForSaving(state: RegistryState): void {
 
 /** Fills an empty state from frames. */
 export class StateLoader {
-  isComplete = false;
+  private isComplete = false;
   private readonly blocks: TextBlock<Text>[] = [];
   private readonly texts: Text[] = [];
   private readonly bareContents = TYPES.map((schemaType) => contentOf({ schemaType }));
@@ -173,6 +173,11 @@ export class StateLoader {
     else if (bytes[0] === ROWS) for (const row of itemsOf<SavedRow>(bytes)) this.takeRow(row);
     else if (bytes[0] === RECORDS) this.takeRecords(itemsOf(bytes));
     else if (bytes[0] === FACTS) this.takeFacts(deserialize(bytes.subarray(1)) as ReturnType<typeof factsOf>);
+  }
+
+  /** Call after the last frame. */
+  finish(): void {
+    if (!this.isComplete) throw new Error('it is incomplete');
   }
 
   private takeRow(row: SavedRow): void {

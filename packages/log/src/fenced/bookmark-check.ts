@@ -1,5 +1,5 @@
 import type { Partition } from '@schemalog/kafka';
-import type { Bookmark, Gap } from '../log';
+import type { Bookmark, Gap, Resumption } from '../log';
 
 export interface Misfit {
   readonly reason: string;
@@ -8,9 +8,13 @@ export interface Misfit {
 }
 
 /** What the partition's identity and end say against a bookmark. Rejects if Kafka cannot be asked. */
-export async function misfitOf(bookmark: Bookmark, partition: Partition): Promise<Misfit | undefined> {
+export async function misfitOf(
+  { bookmark, sameAddress }: Resumption,
+  partition: Partition,
+): Promise<Misfit | undefined> {
   let endOffset = await partition.endOffset();
-  if (partition.clusterId !== bookmark.clusterId) return { reason: 'it is on another cluster', lost: false };
+  if (partition.clusterId !== bookmark.clusterId)
+    return { reason: 'it is on another cluster', lost: sameAddress };
   if (endOffset < bookmark.position) {
     // A deposed partition leader lacks offsets too.
     await partition.confirmLeader();

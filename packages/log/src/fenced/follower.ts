@@ -75,7 +75,7 @@ export class Follower {
     this.lastFetchSentAt = new Moment(options.clock);
     const { resumption, clock, health } = options;
     this.resumption = resumption;
-    this.replay = resumption
+    this.replay = resumption?.replay
       ? new TrackedReplay(resumption.replay, {
           clock,
           health,
@@ -91,10 +91,10 @@ export class Follower {
     while (!(await this.reached(0, this.resumption ? REST_AFTER_EMPTY_MS : CATCH_UP_TIMEOUT_MS))) {
       this.assertRunning();
       const isCutOff = this.lastFetchFailed || this.lastFetchSentAt.ageMs() > FIRST_ANSWER_TIMEOUT_MS;
-      if (!this.resumption?.servesAlone || !isCutOff || this.outOfRangeConfirmed || !this.replay.whole)
-        continue;
+      const resumed = this.resumption?.sameAddress && this.resumption.replay;
+      if (!resumed || !isCutOff || this.outOfRangeConfirmed || !this.replay.whole) continue;
       this.provisional = true;
-      return this.resumption.replay.caughtUp();
+      return resumed.caughtUp();
     }
   }
 
@@ -217,7 +217,7 @@ export class Follower {
   }
 
   private async readChunk(): Promise<void> {
-    if (this.resumption && !this.bookmarkFits) await this.checkBookmark(this.resumption.bookmark);
+    if (this.resumption && !this.bookmarkFits) await this.checkBookmark(this.resumption);
     const { replay } = this;
     const request = this.prefetched ?? this.fetch(this.nextFetchOffset());
     this.prefetched = undefined;
@@ -251,10 +251,11 @@ export class Follower {
     }
   }
 
-  private async checkBookmark(bookmark: Bookmark): Promise<void> {
-    const misfit = await misfitOf(bookmark, this.options.partition);
+  private async checkBookmark(resumption: Resumption): Promise<void> {
+    const misfit = await misfitOf(resumption, this.options.partition);
     this.bookmarkFits = !misfit;
     if (misfit) this.startOver(misfit);
+    else if (!resumption.replay) this.resumption = undefined;
   }
 
   private startOver({ reason, lost }: Misfit): void {

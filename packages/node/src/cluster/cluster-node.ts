@@ -38,10 +38,13 @@ export interface SnapshotHeader {
 
 /** Keeps one snapshot: the last that was saved. */
 export interface SnapshotStore {
-  /** Of a snapshot that is whole, and of a topic with this one's name. */
+  /** Of the one that was there at the start, if it is of a topic with this one's name. */
   readonly header: SnapshotHeader | undefined;
-  /** Whether it was saved with the brokers that this node is given, and so may be served before they are asked. */
-  readonly servesAlone: boolean;
+  /** Whether that was saved with a broker that this node is given. */
+  readonly sameBrokers: boolean;
+  /** False once it has been deleted, or is not under the present secret. */
+  isInPlace(): boolean;
+  /** Throws as it comes to what cannot be read. */
   frames(): Iterable<Buffer>;
   /** Replaces the snapshot, or rejects and leaves it. Other work runs between frames. */
   save(header: SnapshotHeader, frames: Iterable<Buffer>): Promise<void>;

@@ -41,7 +41,7 @@ export class Snapshots {
     return this.replica.newReplay(state);
   }
 
-  /** Nothing if there is no snapshot that can be used. */
+  /** A snapshot whose state cannot be used still tells how far the log once went. */
   async load(): Promise<Resumption | undefined> {
     const { store } = this;
     const { clock, logger, createState } = this.options;
@@ -49,22 +49,23 @@ export class Snapshots {
     const { reader, bookmark } = store.header;
     const state = createState();
     const ageMs = clock.now() - bookmark.caughtUpAt;
+    let replay: Replay | undefined;
     try {
       if (reader !== readerOf(state)) throw new Error('another release or other settings made it');
       if (ageMs > bookmark.goodForMs) throw new Error("it is older than the topic's delete.retention.ms");
       const receipts = await this.fill(state);
       this.last = { state: new WeakRef(state), position: bookmark.position, at: new Moment(clock, ageMs) };
       logger.info({ offset: bookmark.position }, 'Starting from the snapshot');
-      return {
-        bookmark,
-        replay: this.replica.newReplay(state, receipts),
-        servesAlone: store.servesAlone,
-        refuted: (reason, found) => store.setAside(`the topic does not fit it: ${reason}`, found),
-      };
+      replay = this.replica.newReplay(state, receipts);
     } catch (error) {
       store.setAside(messageOf(error), { lost: false });
-      return undefined;
     }
+    return {
+      bookmark,
+      replay,
+      sameAddress: store.sameBrokers,
+      refuted: (reason, found) => store.setAside(`the topic does not fit it: ${reason}`, found),
+    };
   }
 
   /** Starts to save, if that is due. */
@@ -87,10 +88,18 @@ export class Snapshots {
       else loader.take(frame);
       await this.options.clock.nextTurn();
     }
-    if (!loader.isComplete) throw new Error('it is incomplete');
+    loader.finish();
     const receipts = new Receipts();
     receipts.load(saved.flat());
     return receipts;
+  }
+
+  private *earlierFrames(): Generator<Buffer> {
+    try {
+      yield* this.store.frames();
+    } catch (cause) {
+      throw new Error(`It is made from the last one, but ${messageOf(cause)}. Restart this node.`, { cause });
+    }
   }
 
   private async saveIfOutdated(): Promise<void> {
@@ -104,10 +113,11 @@ export class Snapshots {
     const last = this.last?.state.deref() === state ? this.last : undefined;
     const at = new Moment(clock, clock.now() - bookmark.caughtUpAt);
     const gainMs = (last?.at.ageMs() ?? 0) - at.ageMs();
-    if (last?.position === bookmark.position && gainMs < bookmark.goodForMs * RENEW_AT_SHARE) return;
+    const isRecent = last?.position === bookmark.position && gainMs < bookmark.goodForMs * RENEW_AT_SHARE;
+    if (isRecent && this.store.isInPlace()) return;
 
     const startedAt = new Moment(clock);
-    const saved = saveState(state, last ? this.store.frames() : []);
+    const saved = saveState(state, last ? this.earlierFrames() : []);
     const recent = receipts.save();
     function* frames() {
       yield* saved.frames;

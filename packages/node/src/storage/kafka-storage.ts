@@ -118,8 +118,10 @@ export async function openKafkaStorage(
   signal?: AbortSignal,
 ): Promise<Storage> {
   const connection = { ...access, brokers: logSettings.brokers, clientId: 'schemalog', logger };
-  const { snapshotDirectory, initTimeoutMs } = settings;
-  const snapshots = snapshotDirectory ? new SnapshotFile(snapshotDirectory, logSettings, logger) : undefined;
+  const { snapshotDirectory, snapshotSecrets, initTimeoutMs } = settings;
+  const snapshots = snapshotDirectory
+    ? new SnapshotFile(snapshotDirectory, logSettings, snapshotSecrets, logger)
+    : undefined;
   const partition = new AwaitedPartition(snapshots?.header?.bookmark.clusterId ?? '');
   const closing = new AbortController();
   const stop = AbortSignal.any([closing.signal, ...(signal ? [signal] : [])]);

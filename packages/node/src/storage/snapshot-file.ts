@@ -1,117 +1,107 @@
-// One snapshot in a folder: frames of a length, a running CRC-32 and bytes, ended by an empty one.
-import { randomUUID } from 'node:crypto';
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import { mkdir, open, readdir, rename, rm, type FileHandle } from 'node:fs/promises';
+// One snapshot in a folder.
+import { randomUUID, type KeyObject } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { crc32 } from 'node:zlib';
+import { StateLoader, type RegistryState } from '@schemalog/core';
 import { messageOf, type Logger } from '@schemalog/log';
 import type { SnapshotHeader, SnapshotStore } from '../cluster/cluster-node';
+import { StartupError } from '../problem';
+import { SnapshotReader, writeSnapshot, type Source } from './snapshot-format';
 
 const NAME = 'snapshot';
-const FORMAT = 1;
-const PREFIX_BYTES = 8;
 const UNFINISHED = '.tmp';
+/** Until then, an unfinished file may be that of another node in the same folder. */
+const ABANDONED_AFTER_MS = 60_000;
 
-interface Source {
-  readonly topic: string;
-  readonly brokers: readonly string[];
-}
-
-type FileHeader = SnapshotHeader & Source & { readonly format: number };
-
-function* framesOf(descriptor: number): Generator<Buffer> {
-  const { size } = fstatSync(descriptor);
-  let position = 0;
-  const read = (length: number) => {
-    if (position + length > size) throw new Error('it is cut short or damaged');
-    const bytes = Buffer.allocUnsafe(length);
-    position += readSync(descriptor, bytes, 0, length, position);
-    return bytes;
-  };
-  for (let checksum = 0; ;) {
-    const prefix = read(PREFIX_BYTES);
-    const frame = read(prefix.readUInt32BE(0));
-    if (frame.length > 0) checksum = crc32(frame, checksum);
-    if (checksum !== prefix.readUInt32BE(4)) throw new Error('it is damaged');
-    if (frame.length === 0) return;
-    yield frame;
+async function removeAbandoned(directory: string): Promise<void> {
+  for (const name of await readdir(directory)) {
+    if (!name.startsWith(`${NAME}.`) || !name.endsWith(UNFINISHED)) continue;
+    const path = join(directory, name);
+    const found = await stat(path).catch(() => undefined);
+    if (found && Date.now() - found.mtimeMs > ABANDONED_AFTER_MS) await rm(path, { force: true });
   }
 }
 
-async function writeFrames(file: FileHandle, header: Buffer, frames: Iterable<Buffer>): Promise<void> {
-  let checksum = 0;
-  const write = (frame: Buffer) => {
-    const prefix = Buffer.alloc(PREFIX_BYTES);
-    if (frame.length > 0) checksum = crc32(frame, checksum);
-    prefix.writeUInt32BE(frame.length, 0);
-    prefix.writeUInt32BE(checksum, 4);
-    return file.appendFile(Buffer.concat([prefix, frame]));
-  };
-  await write(header);
-  for (const frame of frames) await (frame.length > 0 ? write(frame) : nextTurn());
-  await write(Buffer.alloc(0));
-  await file.sync();
+/** Fills an empty state from a snapshot of any topic and age. */
+export function readSnapshot(path: string, secrets: readonly KeyObject[], state: RegistryState): void {
+  let reader: SnapshotReader | undefined;
+  try {
+    reader = new SnapshotReader(path, secrets);
+    const loader = new StateLoader(state);
+    for (const frame of reader.frames()) loader.take(frame);
+    loader.finish();
+  } catch (error) {
+    throw new StartupError(`The snapshot ${path} cannot be read: ${messageOf(error)}.`);
+  } finally {
+    reader?.close();
+  }
 }
 
 export class SnapshotFile implements SnapshotStore {
   header: SnapshotHeader | undefined;
-  servesAlone = false;
+  sameBrokers = false;
   private readonly path: string;
-  /** Kept open, since the next snapshot is made from this one, whatever becomes of its name. */
-  private descriptor: number | undefined;
+  /** The next snapshot is made from this one. */
+  private reader: SnapshotReader | undefined;
   /** The name under which it is kept once the next one is saved. */
   private asideAs: string | undefined;
 
+  /** @param secrets The first encrypts, and any decrypts. */
   constructor(
     private readonly directory: string,
     private readonly source: Source,
+    private readonly secrets: readonly KeyObject[],
     private readonly logger: Logger,
   ) {
     this.path = join(directory, NAME);
     try {
-      this.descriptor = openSync(this.path, 'r');
-      this.readHeader(this.descriptor);
+      const { header } = (this.reader = new SnapshotReader(this.path, secrets));
+      if (header.topic !== source.topic) throw new Error(`it is of topic ${header.topic}`);
+      this.header = header;
+      this.sameBrokers = source.brokers.some((broker) => header.brokers.includes(broker));
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'ENOENT')
-        this.setAside(messageOf(error), { lost: false });
+      const { code } = error as NodeJS.ErrnoException;
+      if (code !== 'ENOENT' && code !== 'ENOTDIR') this.setAside(messageOf(error), { lost: false });
     }
   }
 
-  *frames(): Generator<Buffer> {
-    if (this.descriptor === undefined) return;
-    const frames = framesOf(this.descriptor);
-    frames.next();
-    yield* frames;
+  /** Whether the node may serve before Kafka has answered. */
+  get servesAlone(): boolean {
+    return this.sameBrokers && this.asideAs === undefined;
+  }
+
+  isInPlace(): boolean {
+    return this.reader?.secret === this.secrets[0] && existsSync(this.path);
+  }
+
+  frames(): Iterable<Buffer> {
+    return this.reader?.frames() ?? [];
   }
 
   async save(header: SnapshotHeader, frames: Iterable<Buffer>): Promise<void> {
-    const { directory, path } = this;
+    const { directory, path, secrets } = this;
+    const { topic, brokers } = this.source;
     await mkdir(directory, { recursive: true, mode: 0o700 });
-    for (const name of await readdir(directory))
-      if (name.startsWith(`${NAME}.`) && name.endsWith(UNFINISHED))
-        await rm(join(directory, name), { force: true });
+    await removeAbandoned(directory);
     const unfinished = `${path}.${randomUUID()}${UNFINISHED}`;
     const file = await open(unfinished, 'ax', 0o600);
-    let descriptor: number | undefined;
+    let reader: SnapshotReader | undefined;
     try {
-      const first = { format: FORMAT, ...this.source, ...header } satisfies FileHeader;
-      await writeFrames(file, Buffer.from(JSON.stringify(first)), frames);
-      descriptor = openSync(unfinished, 'r');
+      await writeSnapshot(file, { topic, brokers, ...header }, frames, secrets[0]);
+      reader = new SnapshotReader(unfinished, secrets);
       // Keeping the old one is a courtesy, which must not stand in the new one's way.
       if (this.asideAs) await rename(path, this.asideAs).catch(() => undefined);
       await rename(unfinished, path);
-      [descriptor, this.descriptor, this.asideAs] = [this.descriptor, descriptor, undefined];
+      [reader, this.reader, this.asideAs] = [this.reader, reader, undefined];
     } finally {
-      if (descriptor !== undefined) closeSync(descriptor);
+      reader?.close();
       await Promise.all([file.close(), rm(unfinished, { force: true })]);
     }
   }
 
   setAside(reason: string, { lost }: { lost: boolean }): void {
     this.asideAs = `${this.path}.${lost ? `lost-${Date.now()}` : 'unused'}`;
-    this.header = undefined;
-    this.servesAlone = false;
     this.logger.warn(
       { file: this.asideAs, reason },
       'The snapshot is set aside; reading the topic from its start',
@@ -119,16 +109,7 @@ export class SnapshotFile implements SnapshotStore {
   }
 
   close(): void {
-    if (this.descriptor !== undefined) closeSync(this.descriptor);
-    this.descriptor = undefined;
-  }
-
-  private readHeader(descriptor: number): void {
-    const [first] = framesOf(descriptor);
-    const header = JSON.parse(String(first)) as FileHeader;
-    if (header.format !== FORMAT) throw new Error(`it has format ${header.format}`);
-    if (header.topic !== this.source.topic) throw new Error(`it is of topic ${header.topic}`);
-    this.header = header;
-    this.servesAlone = this.source.brokers.some((broker) => header.brokers.includes(broker));
+    this.reader?.close();
+    this.reader = undefined;
   }
 }

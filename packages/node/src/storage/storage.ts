@@ -44,7 +44,7 @@ export async function openStorage(
   };
 }
 
-export function snapshotOf(state: RegistryState, { log, keyTopic }: Storage): Snapshot {
+export function snapshotOf(state: RegistryState, { log, keyTopic }: Partial<Storage> = {}): Snapshot {
   if (state.newerRecords) {
     throw failures.notPermitted(
       'The log has records of a later release, which this backup would lack. Upgrade first.',
@@ -54,7 +54,7 @@ export function snapshotOf(state: RegistryState, { log, keyTopic }: Storage): Sn
     throw failures.notPermitted('A restore into this log has not finished, so a backup would be incomplete.');
   return state.tentatively((apply) => {
     // Where the log has failed, the state in memory is whole, and is what a backup is taken for.
-    if (!log.failed) apply(gapRecords(log, state));
+    if (log && !log.failed) apply(gapRecords(log, state));
     if (keyTopic) apply(newerEntries(keyTopic.keys.table, keysOf(state)).map(keyRecord));
     return takeSnapshot(state);
   });

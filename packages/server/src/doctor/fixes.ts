@@ -23,7 +23,8 @@ export const fixes = {
   electionFailed: 'Give each node its own address, and access to the group or to ZooKeeper.',
   groupShared: 'Give each registry a schema.registry.group.id of its own.',
   claimFailed: 'Grant Write on the topic, and check that enough of its replicas are in sync.',
-  snapshotFailed: 'Make schemalog.snapshot.dir writable, or free space on its disk.',
+  snapshotFailed:
+    'Make schemalog.snapshot.dir writable, or free space on its disk. If the last one is damaged, restart.',
   skippedKeys: 'Read the records at these offsets, and restore those keys from a backup.',
 } satisfies Record<ProblemKind | 'skippedKeys', string>;
 

@@ -39,6 +39,7 @@ function assemble(values: Values, env: Environment, findings: Findings): Omit<Se
   const extensions = values.get('resource.extension.class');
   const network = resolveNetwork(values, onKafka, findings);
   const logins = resolveLogins(values, { env, listeners: network.listeners, onKafka }, findings);
+  const encoderSecrets = resolveEncoder(values, env, findings);
   return {
     ...storage,
     ...network,
@@ -56,8 +57,11 @@ function assemble(values: Values, env: Environment, findings: Findings): Omit<Se
     initTimeoutMs: values.get('kafkastore.init.timeout.ms'),
     shadow: values.get('schemalog.shadow'),
     snapshotDirectory: snapshotDirectory && resolve(snapshotDirectory),
+    snapshotSecrets: [encoderSecrets.secret, ...logins.nodeSecrets, encoderSecrets.oldSecret].flatMap(
+      (secret) => secret ?? [],
+    ),
     idJump: values.get('schemalog.loss.id.jump'),
-    encoderSecrets: resolveEncoder(values, env, findings),
+    encoderSecrets,
     ignoreRedpandaSeq: values.get('schemalog.ignore.redpanda.seq'),
     forwarding: {
       connectTimeoutMs: values.get('leader.connect.timeout.ms'),
