@@ -9,6 +9,7 @@ import type {
 } from './common/format';
 import { defaultFormatLimits } from './common/format';
 import type * as Idl from './avro/idl';
+import type * as Skim from './avro/skim';
 import type * as Yaml from './json-text/yaml';
 import type { Outline } from './common/outline';
 import { modelOf } from './models';
@@ -22,6 +23,7 @@ const avro = onFirstUse(() => require('./avro') as typeof import('./avro'));
 const jsonSchema = onFirstUse(() => require('./json-schema') as typeof import('./json-schema'));
 const protobuf = onFirstUse(() => require('./protobuf') as typeof import('./protobuf'));
 const idl = onFirstUse(() => require('./avro/idl') as typeof Idl);
+const skim = onFirstUse(() => require('./avro/skim') as typeof Skim);
 const yaml = onFirstUse(() => require('./json-text/yaml') as typeof Yaml);
 
 const parsers: Record<SchemaType, () => Parser> = {
@@ -62,6 +64,9 @@ export function outline(type: SchemaType, text: string): Outline {
 
 /** The schemas of a file in Avro IDL, or of a protocol in JSON. Throws `InvalidSchemaError`. */
 export const avroDefinitions: typeof Idl.avroDefinitions = (...given) => idl().avroDefinitions(...given);
+
+/** The fields of an ordinary Avro schema, for a fraction of a parse. Otherwise undefined. */
+export const skimAvro: typeof Skim.skimAvro = (source, limits) => skim().skimAvro(source, limits);
 
 /** Each document of a YAML text as JSON. Throws `InvalidSchemaError`. */
 export const translateYaml: typeof Yaml.translateYaml = (text) => yaml().translateYaml(text);

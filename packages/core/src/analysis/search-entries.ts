@@ -1,16 +1,17 @@
 // The analysis jobs that read what a search needs from schemas.
 import { createHash } from 'node:crypto';
-import type { ParsedSchema, SchemaSource } from '@schemalog/formats';
-import { parsingCanonicalForm } from '@schemalog/formats';
+import type { FormatLimits, ParsedSchema, SchemaSource } from '@schemalog/formats';
+import { parsingCanonicalForm, skimAvro } from '@schemalog/formats';
 import { isObject } from '../model/input';
 import type { FieldQuery, FieldShape, FoundField } from './fields';
 import { fieldMatches } from './fields';
 import type { ParseCache, Stepwise } from './parse-cache';
 import { mapStepwise, unlessInvalid } from './parse-cache';
-import { wordsOf } from './words';
+import { WordSplitter } from './words';
 
 /** What one schema is found by. */
 export interface Entry {
+  /** Both lists may have repeats. */
   readonly terms: readonly string[];
   readonly fields: readonly FieldShape[];
 }
@@ -28,8 +29,9 @@ const PROSE_KEYS = new Set([
 const PROTOBUF_PROSE =
   /^\s*(?:package|message|enum|service|rpc|oneof) ([\w.]+)|^\s*(\w+) = -?\d|\bdoc(?::| =) "((?:[^"\\]|\\.)*)"/gm;
 
-/** Undefined for the few stored texts that only our own parser reads. */
-function jsonOf({ canonical }: ParsedSchema): unknown {
+/** Undefined for Protobuf, and for the few stored texts that only our own parser reads. */
+function jsonOf({ type, canonical }: ParsedSchema): unknown {
+  if (type === 'PROTOBUF') return undefined;
   try {
     return JSON.parse(canonical);
   } catch {
@@ -44,22 +46,21 @@ function jsonProse(value: unknown, isProse: boolean, found: string[]): string[] 
   return found;
 }
 
-function proseOf(schema: ParsedSchema): string[] {
-  if (schema.type !== 'PROTOBUF') return jsonProse(jsonOf(schema), false, []);
+function proseOf(schema: ParsedSchema, json: unknown): string[] {
+  if (schema.type !== 'PROTOBUF') return jsonProse(json, false, []);
   return [
     ...Array.from(schema.canonical.matchAll(PROTOBUF_PROSE), (match) => match.slice(1).join('')),
     ...schema.taggedEntities().flatMap(({ tags }) => tags),
   ];
 }
 
-function documentNamespace(schema: ParsedSchema): string | undefined {
+function documentNamespace(schema: ParsedSchema, json: unknown): string | undefined {
   if (schema.type === 'PROTOBUF') return /^package ([\w.]+);/m.exec(schema.canonical)?.[1];
-  const json = jsonOf(schema);
   return isObject(json) && typeof json.$id === 'string' ? json.$id : undefined;
 }
 
-function fieldsOf(schema: ParsedSchema): FoundField[] {
-  const shared = schema.type === 'AVRO' ? undefined : documentNamespace(schema);
+function fieldsOf(schema: ParsedSchema, json?: unknown): FoundField[] {
+  const shared = schema.type === 'AVRO' ? undefined : documentNamespace(schema, json ?? jsonOf(schema));
   return schema.fields().map(({ name, location, type, doc, importedPackage }) => {
     if (schema.type !== 'AVRO')
       return { name, location, type, namespace: (importedPackage ?? shared) || undefined, doc };
@@ -78,15 +79,30 @@ function eachParsed(cache: ParseCache, { others }: Batch, read: (schema: ParsedS
 }
 
 function searchContent(cache: ParseCache, batch: Batch): Stepwise<(Entry | null)[]> {
+  const splitter = new WordSplitter();
   return eachParsed(cache, batch, (schema) => {
-    const fields = fieldsOf(schema);
-    const prose = new Set(proseOf(schema));
-    for (const { name, doc = '' } of fields) prose.add(name).add(doc);
+    const json = jsonOf(schema);
+    const fields = fieldsOf(schema, json);
+    const prose = proseOf(schema, json);
+    for (const { name, doc = '' } of fields) prose.push(name, doc);
     return {
-      terms: wordsOf([...prose].join(' ')),
+      terms: [...new Set(splitter.split(prose))],
       fields: fields.map(({ name, type, namespace }) => ({ name, type, namespace })),
     };
   });
+}
+
+/** Gives what `searchContent` would, several times faster, for the schemas that need no parse. */
+export function contentSkimmer(limits: FormatLimits): (source: SchemaSource) => Entry | undefined {
+  const splitter = new WordSplitter();
+  return (source) => {
+    const skimmed = source.type === 'AVRO' && skimAvro(source, limits);
+    if (!skimmed) return undefined;
+    const { json, fields, importedFields } = skimmed;
+    const prose = jsonProse(json, false, []);
+    for (const { name, doc = '' } of importedFields) prose.push(name, doc);
+    return { terms: splitter.split(prose), fields: fields.concat(importedFields) };
+  };
 }
 
 /** Avro has a canonical form of its own. For the other formats it is the normalized text. */

@@ -33,6 +33,11 @@ export class Text {
     if (text === undefined) recentlyRead.set(this, (text = this.home.read(this.start, this.end)));
     return text;
   }
+
+  /** For a pass over all texts, which would flush the cache and leave each of them to a full collection. */
+  readOnce(): string {
+    return typeof this.home === 'string' ? this.home : this.home.read(this.start, this.end);
+  }
 }
 
 /** Cut to a small integer, which V8 stores without a box. */

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Analyzer, JobInput, JobName, JobOutput, JobSources } from '@schemalog/core';
 import { Failure, failures, LocalAnalyzer, schemaRefusal } from '@schemalog/core';
-import { entryOf, sourceChars, type SchemaSource } from '@schemalog/formats';
+import { entryOf, sourceChars, type FormatLimits, type SchemaSource } from '@schemalog/formats';
 import { Deferred } from '../cluster/deferred';
 import type { AnalysisLimits } from '../settings';
 import { AnalysisWorker } from './analysis-worker';
@@ -54,6 +54,7 @@ type JobLists = Partial<Pick<JobInput<'prepare'>, 'tagEdits'> & Pick<JobInput<'c
 
 /** The server's means of parsing and comparing schemas. */
 export class Analysis {
+  readonly limits: FormatLimits;
   /** Answers at once, however long that takes. */
   readonly inline: Analyzer;
   readonly briefComparisons: Analyzer;
@@ -66,6 +67,7 @@ export class Analysis {
       brief: true,
       maxComparisonSteps: Math.min(maxComparisonSteps, INLINE_COMPARISON_STEPS),
     };
+    this.limits = limits;
     this.inline = new LocalAnalyzer(limits, cacheBytes / 4);
     this.briefComparisons = new LocalAnalyzer(brief, cacheBytes / 4);
     this.worker = new AnalysisWorker({ limits, cacheBytes: cacheBytes * 2 }, analysisTimeoutMs);

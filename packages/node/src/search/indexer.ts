@@ -1,37 +1,43 @@
 import { setImmediate } from 'node:timers/promises';
 import {
+  contentSkimmer,
   Failure,
   failures,
   metadataWords,
+  resolveSource,
   SearchIndex,
   sourceChars,
-  storedSource,
   unlessRefused,
 } from '@schemalog/core';
 import type { RegistryState, Schema, SearchEntry } from '@schemalog/core';
 import type { SchemaSource } from '@schemalog/formats';
 import { systemClock, within } from '@schemalog/log';
 import type { NodeServices } from '../services';
+import { inSlices } from '../slices';
 import { runJob } from './run-job';
 
 /** Small enough that taking in a batch holds up no read, and a registration never waits long for the worker. */
 const BATCH_CHARS = 128_000;
 const BATCH_SCHEMAS = 500;
+/** A few milliseconds of work. */
+const MAX_SKIMMED_CHARS = 64_000;
 /** Within the usual timeout of a client, which then asks again. */
 const MAX_WAIT_MS = 20_000;
 
 /** Fields and words are one index. Canonical forms are another, so that neither pays for the other. */
 export type IndexName = 'searchContent' | 'searchForms';
 
+type Skim = ReturnType<typeof contentSkimmer>;
+
 interface Parsable {
   readonly schema: Schema;
   readonly source: SchemaSource;
 }
 
-/** Fills one index of one state, a batch at a time, when a search needs it. */
+/** Fills one index of one state, a little at a time, when a search needs it. */
 class Indexer {
   readonly index: SearchIndex;
-  private batch: Promise<void> | undefined;
+  private pass: Promise<void> | undefined;
 
   constructor(
     private readonly services: NodeServices,
@@ -46,34 +52,52 @@ class Indexer {
     const { arrivals } = this.index;
     this.index.shedGaps();
     while (!this.index.covers(arrivals))
-      await (this.batch ??= this.indexBatch().finally(() => (this.batch = undefined)));
+      await (this.pass ??= this.indexPending().finally(() => (this.pass = undefined)));
     return true;
   }
 
-  private async indexBatch(): Promise<void> {
-    await setImmediate();
-    if (this.services.health.draining) throw failures.unavailable('This node is stopping. Try another.');
-    const batch = this.nextBatch();
-    const entries = await this.parse(batch);
-    batch.forEach(({ schema }, position) =>
-      this.index.settle(schema, this.complete(schema, entries[position])),
-    );
+  /** This thread skims what it can and gathers the rest, while the worker parses the batch before. */
+  private async indexPending(): Promise<void> {
+    const pending = this.index.pending();
+    const skim = this.name === 'searchContent' ? contentSkimmer(this.services.analysis.limits) : undefined;
+    let batch: Parsable[] = [];
+    do [, batch] = await Promise.all([this.indexBatch(batch), this.nextBatch(pending, skim)]);
+    while (batch.length > 0);
   }
 
-  private nextBatch(): Parsable[] {
-    const { analysis, registryOptions: options } = this.services;
-    const registry = { state: this.state, analyzer: analysis.inline, options };
+  /** Empty once nothing is pending. */
+  private async nextBatch(pending: Iterator<Schema, undefined>, skim: Skim | undefined): Promise<Parsable[]> {
     const batch: Parsable[] = [];
     let chars = 0;
-    for (const schema of this.index.pending()) {
-      const source = unlessRefused(() => storedSource(registry, schema));
-      chars += source ? sourceChars(source) : 0;
-      // So a huge schema goes alone, and takes no other with it if it is too much for the worker.
-      if (batch.length === BATCH_SCHEMAS || (batch.length > 0 && chars > BATCH_CHARS)) break;
-      if (source) batch.push({ schema, source });
-      else this.index.settle(schema, undefined);
-    }
+    await setImmediate();
+    await inSlices((mayContinue) => {
+      if (this.services.health.draining) throw failures.unavailable('This node is stopping. Try another.');
+      do {
+        const schema = pending.next().value;
+        if (!schema) return true;
+        const source = this.sourceOf(schema);
+        const entry = source && sourceChars(source) <= MAX_SKIMMED_CHARS ? skim?.(source) : undefined;
+        if (entry || !source) this.settle(schema, entry);
+        else {
+          batch.push({ schema, source });
+          chars += sourceChars(source);
+          if (batch.length === BATCH_SCHEMAS || chars >= BATCH_CHARS) return true;
+        }
+      } while (mayContinue());
+      return false;
+    });
     return batch;
+  }
+
+  private sourceOf({ type, storedText, references, context }: Schema): SchemaSource | undefined {
+    const registry = { state: this.state, options: this.services.registryOptions };
+    const content = { type, text: storedText.readOnce(), references };
+    return unlessRefused(() => resolveSource(registry, content, { context, liveOnly: false }));
+  }
+
+  private async indexBatch(batch: readonly Parsable[]): Promise<void> {
+    const entries = await this.parse(batch);
+    batch.forEach(({ schema }, position) => this.settle(schema, entries[position] ?? undefined));
   }
 
   private async parse(batch: readonly Parsable[]): Promise<(SearchEntry | null)[]> {
@@ -91,10 +115,12 @@ class Indexer {
     }
   }
 
-  private complete(schema: Schema, entry: SearchEntry | null | undefined): SearchEntry | undefined {
-    if (!entry || !(schema.sealed ?? schema.metadata) || this.name !== 'searchContent')
-      return entry ?? undefined;
-    return { ...entry, terms: [...entry.terms, ...metadataWords(schema)] };
+  private settle(schema: Schema, entry: SearchEntry | undefined): void {
+    const words = entry && this.name === 'searchContent' ? metadataWords(schema) : [];
+    this.index.settle(
+      schema,
+      entry && words.length > 0 ? { ...entry, terms: [...entry.terms, ...words] } : entry,
+    );
   }
 }
 

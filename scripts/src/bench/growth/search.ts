@@ -35,9 +35,14 @@ export async function searchByField(bench: Bench): Promise<Limit[]> {
       measured: { value: median(timesMs), unit: 'ms' },
       bound: 'under',
       target: 50,
-      detail:
-        `p95 ${digits(percentile(timesMs, 95))} ms; the first search built the index in ${digits(buildMs / 1000)} s; ` +
-        `resident memory went from ${digits(beforeMb)} MB to ${digits(registry.residentMb())} MB, worker included`,
+      detail: `p95 ${digits(percentile(timesMs, 95))} ms`,
+    },
+    {
+      work: 'The first such search, which builds the index',
+      measured: { value: buildMs / 1000, unit: 's' },
+      bound: 'under',
+      target: 5,
+      detail: `resident memory went from ${digits(beforeMb)} MB to ${digits(registry.residentMb())} MB, worker included`,
     },
   ];
 }

@@ -1,5 +1,5 @@
 export * from './dependents';
-export type { Entry as SearchEntry } from '../../analysis/search-entries';
+export { contentSkimmer, type Entry as SearchEntry } from '../../analysis/search-entries';
 export type { FieldQuery } from '../../analysis/fields';
 export * from './hits';
 export * from './names';

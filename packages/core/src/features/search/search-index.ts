@@ -1,9 +1,9 @@
-import type { FieldQuery, FieldShape } from '../../analysis/fields';
-import { fieldTerms, queryTerms } from '../../analysis/fields';
+import type { FieldQuery } from '../../analysis/fields';
 import type { Entry } from '../../analysis/search-entries';
 import type { Schema } from '../../state/schema';
 import type { SchemaIndex } from '../../state/schema-index';
 import { Postings } from './postings';
+import { Shapes } from './shapes';
 
 /** Below this many, removed schemas are not worth a rebuild. */
 const MIN_GAPS_TO_REBUILD = 1_000;
@@ -14,8 +14,7 @@ class Tables {
   readonly schemas: (Schema | undefined)[] = [];
   readonly numbers = new Map<Schema, number>();
   readonly schemasByTerm = new Postings<string>();
-  readonly shapeNumbers = new Map<string, number>();
-  readonly shapesByTerm = new Postings<string>();
+  readonly shapes = new Shapes();
   readonly schemasByShape = new Postings<number>();
   readonly unreadable = new Set<Schema>();
 }
@@ -43,9 +42,13 @@ export class SearchIndex {
     return this.waiting.size;
   }
 
-  /** Oldest first. */
-  pending(): Iterable<Schema> {
-    return this.waiting.keys();
+  /** Oldest first, and none that arrives from now on. */
+  *pending(): Generator<Schema, undefined> {
+    const { arrivals } = this;
+    for (const [schema, arrival] of this.waiting) {
+      if (arrival >= arrivals) return;
+      yield schema;
+    }
   }
 
   /** Whether every schema that was there when `arrivals` had this value is indexed. */
@@ -71,7 +74,7 @@ export class SearchIndex {
   settle(schema: Schema, entry: Entry | undefined): void {
     // It may have been deleted while it was being parsed.
     if (!this.waiting.delete(schema)) return;
-    const { numbers, schemas, schemasByTerm, schemasByShape, unreadable } = this.tables;
+    const { numbers, schemas, schemasByTerm, shapes, schemasByShape, unreadable } = this.tables;
     if (!entry) {
       unreadable.add(schema);
       return;
@@ -79,7 +82,7 @@ export class SearchIndex {
     const number = schemas.push(schema) - 1;
     numbers.set(schema, number);
     for (const term of entry.terms) schemasByTerm.add(term, number);
-    for (const field of entry.fields) schemasByShape.add(this.shapeNumber(field), number);
+    for (const field of entry.fields) schemasByShape.add(shapes.numberOf(field), number);
   }
 
   /** Starts over once most of the index is about removed schemas, so that churn cannot grow it for ever. */
@@ -103,17 +106,10 @@ export class SearchIndex {
 
   /** The schemas in which one field meets the whole query. */
   withField(query: FieldQuery): Schema[] {
-    const { shapeNumbers, shapesByTerm, schemasByShape } = this.tables;
-    const terms = queryTerms(query);
-    const met = new Uint8Array(shapeNumbers.size);
-    return this.marked((mark) => {
-      for (const term of terms) {
-        shapesByTerm.forEach(term, (shape) => {
-          met[shape] = (met[shape] ?? 0) + 1;
-          if (met[shape] === terms.length) schemasByShape.forEach(shape, mark);
-        });
-      }
-    });
+    const { shapes, schemasByShape } = this.tables;
+    return this.marked((mark) =>
+      shapes.forEachMeeting(query, (shape) => schemasByShape.forEach(shape, mark)),
+    );
   }
 
   /** Each schema, with a bit set for each of the terms that it has. At most 31 terms. */
@@ -138,16 +134,5 @@ export class SearchIndex {
       seen[number] = 1;
     });
     return found;
-  }
-
-  private shapeNumber(field: FieldShape): number {
-    const { shapeNumbers, shapesByTerm } = this.tables;
-    const key = JSON.stringify([field.name, field.type, field.namespace]);
-    const known = shapeNumbers.get(key);
-    if (known !== undefined) return known;
-    const number = shapeNumbers.size;
-    shapeNumbers.set(key, number);
-    for (const term of fieldTerms(field)) shapesByTerm.add(term, number);
-    return number;
   }
 }
