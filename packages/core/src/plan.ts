@@ -34,6 +34,8 @@ export interface Plan<Reply> {
   readonly earlierChanges?: readonly { readonly change: Change; readonly after: number }[];
   /** Nobody sees any of it before its last record, so a log that must split it needs no further events. */
   readonly takesEffectLast?: boolean;
+  /** No prefix of it may be stored, so a log that would have to split it refuses it. */
+  readonly isIndivisible?: boolean;
   /** The same write for a log that must split it. Each part ends in an event that tells what it did. */
   readonly inParts?: (cut: Cut) => (readonly EncodedRecord[])[];
 }

@@ -14,8 +14,13 @@ export function inSteps<Reply>(state: RegistryState, steps: (add: AddStep) => Re
       taken.push({ ...step, change: undefined });
       return step.reply;
     });
-    return { records: taken.flatMap(({ records }) => records), reply, earlierChanges: placeChanges(taken) };
+    return { ...joined(taken), reply, earlierChanges: placeChanges(taken) };
   });
+}
+
+function joined(steps: readonly Plan<unknown>[]) {
+  const records = steps.flatMap((step) => step.records);
+  return steps.some((step) => step.isIndivisible) ? { records, isIndivisible: true } : { records };
 }
 
 function placeChanges(steps: readonly Plan<unknown>[]) {
@@ -32,7 +37,7 @@ function placeChanges(steps: readonly Plan<unknown>[]) {
 export function joinPlans<Reply>(steps: readonly Plan<unknown>[], reply: Reply): Plan<Reply> {
   const changes = placeChanges(steps);
   const change = changes.pop()?.change;
-  return { records: steps.flatMap(({ records }) => records), reply, change, earlierChanges: changes };
+  return { ...joined(steps), reply, change, earlierChanges: changes };
 }
 
 /** As `inSteps`, where each step is an event of its own. */

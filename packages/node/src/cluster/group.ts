@@ -122,6 +122,7 @@ export class Group {
       let records = withHeaders(plan, queued.write);
       const sizeBytes = records.length > 0 ? log.sizeBytes(records) : 0;
       if (sizeBytes > log.batchLimitBytes) {
+        if (plan.isIndivisible) throw tooLargeForOneBatch(sizeBytes, log);
         records = inParts(plan, queued.write, log) ?? records;
         // Only to refuse now what the writer would refuse, before later commands build on it.
         splitIntoBatches(records, log);
@@ -199,5 +200,13 @@ function tooLarge({ sizeBytes, limitBytes }: RecordTooLargeError, log: Log): Err
   return failures.schemaTooLarge(
     `This write takes ${sizeBytes} bytes in the log, which accepts ${limitBytes}. ` +
       `${remedy} the schema into parts that refer to each other.`,
+  );
+}
+
+function tooLargeForOneBatch(sizeBytes: number, log: Log): Error {
+  const remedy = log.shared ? "Raise the topic's max.message.bytes, or change" : 'Change';
+  return failures.schemaTooLarge(
+    `This write is all or nothing, and takes ${sizeBytes} bytes in the log, which accepts ${log.batchLimitBytes} at once. ` +
+      `Nothing was changed. ${remedy} less at a time.`,
   );
 }

@@ -128,6 +128,7 @@ export function withEvent<Reply>(
     records: runs(changes).flat(),
     reply: plan.reply,
     receipt: plan.receipt,
+    isIndivisible: plan.isIndivisible,
     inParts: plan.takesEffectLast ? undefined : (cut) => runs(changesOfParts(state, plan, changes, cut)),
   };
 }
