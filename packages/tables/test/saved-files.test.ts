@@ -191,6 +191,45 @@ describe('in place', () => {
     await expect(inPlace('csv', count, 'Name,Years\nx,1')).rejects.toThrow('set skip.header.line.count');
   });
 
+  test.each([
+    'Ort,PLZ\nRom,00100\nBern,3000',
+    'Ort,Seit\nRom,2026-01-05\nBern,2026-01-06',
+    'Ort,Post\nRom,a@example.org\nBern,b@example.org',
+    'Ort,Nummer\nRom,A-17\nBern,B-203',
+    'Ort,Staat\nRom,IT\nBern,CH\nOslo,NO',
+    'ort,staat\nRom,Italien\nBern,Schweiz',
+    'City Name,Staat\nRom,Italien',
+    'Name,Country\nRom,Italien',
+  ])('the first line of %j is not taken for a row of strings, unless the table says so', async (text) => {
+    for (const [format, parameters] of [
+      ['csv', {}],
+      ['text', commas],
+    ] as const) {
+      const read = (more) => inPlace(format, words, text, { ...parameters, ...more });
+      await expect(read({})).rejects.toThrow(/line 1: .* seems to be a header.*or else to 0/);
+      const rows = text.split('\n').map((line) => line.split(','));
+      expect(await read(withHeader)).toEqual(rows.slice(1));
+      expect(await read({ 'skip.header.line.count': '0' })).toEqual(rows);
+    }
+  });
+
+  test('nor is it when only the strings of a table are read', async () => {
+    const path = join(dirname(newPath()), 'saved');
+    writeFileSync(path, 'Wer,Jahre\nx,1');
+    await expect(readRows(path, storageOf('csv', count), [0])).rejects.toThrow('seems to be a header');
+  });
+
+  test.each([
+    'Rom,Italien\nBern,Schweiz\nOslo,Norwegen',
+    'Rom,00100\nBern,3000\nOslo,0010',
+    'Rom,unknown\nBern,3000\nOslo,0010',
+    'Rom,keine\nBern,3000\nOslo,auch keine',
+    'name,Ann\ncity,Rom\nemail,a@example.org',
+    'city one,x\ncity two,y',
+  ])('the first line of %j is a row like the others', async (text) => {
+    expect(await inPlace('csv', words, text)).toEqual(text.split('\n').map((line) => line.split(',')));
+  });
+
   test("an engine's spaces, quotes and missing columns are as it wrote them", async () => {
     const types = { ...words, added: 'int' };
     expect(await inPlace('text', types, '"a", b', commas, '000000_0')).toEqual([['"a"', ' b', null]]);

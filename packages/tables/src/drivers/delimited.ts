@@ -8,6 +8,7 @@ import { at, below, DataError } from '../errors';
 import { COMMON_SEPARATORS, declaredSeparator } from '../text/csv';
 import type { Cell, Spacing } from '../text/csv';
 import { cellsAt, filledWidth, headerStart, isAligned, isSpaced, roughCells } from '../text/header';
+import { standsOutAsHeader } from '../text/labels';
 import { withWholeHead } from '../text/lines';
 import type { Lines } from '../text/lines';
 import { TotalsCheck } from '../text/totals';
@@ -37,8 +38,21 @@ export interface DelimitedFormat {
   parser(column: Column): Parser;
 }
 
+/** A first line is compared with this many. */
+const SAMPLED_LINES = 100;
+
 /** A comma that is no decimal mark. */
 const PLAIN_COMMA = /(?<!\d),|,(?!\d)/;
+
+function parses(parse: Parser, text: string): boolean {
+  try {
+    parse(text);
+    return true;
+  } catch (error) {
+    if (error instanceof DataError) return false;
+    throw error;
+  }
+}
 
 class DelimitedFile {
   private readonly origin: Origin;
@@ -60,6 +74,8 @@ class DelimitedFile {
   /** How many cells each row has, once the header or the first row has shown it. */
   private width: number | undefined;
   private hasRows = false;
+  /** The file's first lines, unless the table says whether they have a header. */
+  private head: readonly string[] | undefined;
 
   constructor(
     private readonly request: ReadRequest,
@@ -98,6 +114,7 @@ class DelimitedFile {
 
   /** Returns how many of the first lines it has dealt with. */
   private begin(texts: readonly string[]): number {
+    if (this.origin === 'person' && !this.request.parameters.has('skip.header.line.count')) this.head = texts;
     if (this.origin === 'us' || this.isOneText) return 0;
     const declared = declaredSeparator(texts[0] ?? '');
     if (declared !== undefined) this.separateBy(declared, undefined);
@@ -117,7 +134,11 @@ class DelimitedFile {
     try {
       if (starts) this.inspect(text);
       const cells = this.splitter.take(text, line, ending);
-      return cells && !this.isEmptyRow(cells, text) ? this.rowOf(cells, text) : undefined;
+      if (!cells || this.isEmptyRow(cells, text)) return undefined;
+      const isFirst = starts && !this.hasRows && !this.header;
+      const row = this.rowOf(cells, text);
+      if (isFirst && this.hasOwnNames(text, line)) throw this.doubtfulHeader(text, true);
+      return row;
     } catch (error) {
       const cause = this.width === undefined ? this.wrongSeparator(text) : undefined;
       return badRow(this.request, at(place, cause ?? (line === 1 ? this.asWords(text, error) : error)));
@@ -167,13 +188,14 @@ class DelimitedFile {
   /** Looks for what would give other values than were meant, without any fault. */
   private inspect(text: string): void {
     const { separator, names, header, hasRows } = this;
+    const isUndeclared = !hasRows && this.head !== undefined;
     if (this.isOneText) {
-      const mayBeHeader = header ? text === header.text : !hasRows && this.asHeader(text).isCertain;
+      const mayBeHeader = header ? text === header.text : isUndeclared && this.asHeader(text).isCertain;
       if (mayBeHeader && text !== '') throw this.doubtfulHeader(text);
     }
     if (names.length === 1) return;
     if (!hasRows && !header) {
-      if (this.asHeader(text).namedCount > names.length / 2) throw this.doubtfulHeader(text);
+      if (isUndeclared && this.asHeader(text).namedCount > names.length / 2) throw this.doubtfulHeader(text);
       const fault = separator === ',' && !PLAIN_COMMA.test(text) ? this.wrongSeparator(text) : undefined;
       if (fault) throw fault;
     }
@@ -196,10 +218,23 @@ class DelimitedFile {
     );
   }
 
-  private doubtfulHeader(text: string): DataError {
-    const advice = this.hasRows
-      ? 'Remove any titles above it, and keep joined files apart'
-      : 'If so, set skip.header.line.count to 1';
+  /** For one that fits the columns that are read, as any does that are strings. */
+  private hasOwnNames(text: string, line: number): boolean {
+    const { head, format, request } = this;
+    if (!head) return false;
+    const cellsOf = (each: string) => roughCells(each, this.separator);
+    const below = head.slice(line, line + SAMPLED_LINES).filter(Boolean);
+    const columns = request.columns.map((column) => ({
+      name: column.name,
+      takes: (cell: string) => parses(format.parser(column), cell),
+    }));
+    return standsOutAsHeader(cellsOf(text), below.map(cellsOf), columns);
+  }
+
+  private doubtfulHeader(text: string, isFirst = !this.hasRows): DataError {
+    const advice = isFirst
+      ? 'If so, set skip.header.line.count to 1, or else to 0'
+      : 'Remove any titles above it, and keep joined files apart';
     return new DataError(`${JSON.stringify(text.slice(0, 60))} seems to be a header. ${advice}`);
   }
 
