@@ -126,6 +126,37 @@ describeWithKafka('table sync', (brokers) => {
     ]);
   });
 
+  test('keeps a string apart from other JSON where a property may be either', async () => {
+    const properties = { any: {}, list: { type: 'array', items: { type: ['string', 'integer'] } } };
+    const { name, send } = await lake.newStream({ type: 'object', properties }, { schemaType: 'JSON' });
+    await send([{ any: '1', list: ['1', 1] }, { any: 1 }, { any: 'true' }, { any: true }]);
+    await sync(name);
+    expect(await lake.rowsOf(name)).toMatchObject([
+      { any: '"1"', list: ['"1"', '1'] },
+      { any: '1' },
+      { any: '"true"' },
+      { any: 'true' },
+    ]);
+  });
+
+  test('never mixes plain strings and JSON in a column', async () => {
+    const holding = (v) => ({ type: 'object', properties: { s: { type: 'object', properties: { v } } } });
+    const { name, topic, send, evolve } = await lake.newStream(holding({ type: 'string' }), {
+      schemaType: 'JSON',
+    });
+    await send([{ s: { v: '1' } }]);
+    await evolve(holding({ type: ['string', 'integer'] }));
+    await send([{ s: { v: 1 } }]);
+    await expect(sync(name)).rejects.toThrow("'s.v' is JSON of any type, and its column holds plain strings");
+    const { schema, parameters } = await lake.client.catalog.getTable(name);
+    expect(schema.problem).toContain("'s.v' changes between a plain string and JSON");
+
+    await lake.sql(`CREATE TABLE ${name}_new FROM SUBJECT '${topic}-value' STORED BY ICEBERG TBLPROPERTIES
+      ('kafka.topic' = '${topic}', 'kafka.bootstrap.servers' = '${parameters['kafka.bootstrap.servers']}')`);
+    await sync(`${name}_new`);
+    expect(await lake.rowsOf(`${name}_new`)).toMatchObject([{ s: { v: '"1"' } }, { s: { v: '1' } }]);
+  });
+
   test('counts the JSON properties that it leaves out, and names each once', async () => {
     const object = (properties) => ({ type: 'object', properties });
     const schema = object({ id: { type: 'integer' }, inner: object({ a: { type: 'integer' } }) });

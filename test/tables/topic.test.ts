@@ -114,6 +114,19 @@ describeWithKafka('a topic as a table', (brokers) => {
     ]);
   });
 
+  test.each([
+    ['JSON', { type: 'object', properties: { v: {} } }, [{ v: '1' }, { v: 1 }]],
+    [
+      'PROTOBUF',
+      proto('import "google/protobuf/struct.proto"; message M { google.protobuf.Value v = 1; }'),
+      [{ v: { stringValue: '1' } }, { v: { numberValue: 1 } }],
+    ],
+  ])('keeps a string apart from other JSON in a %s field of any type', async (type, schema, values) => {
+    const { name, send } = await topicWith(schema, type);
+    await send(...values);
+    expect(await rowsOf(name, { columns: ['v'] })).toEqual([{ v: '"1"' }, { v: '1' }]);
+  });
+
   test('keeps every value of a JSON record, or names its field', async () => {
     const schema = { type: 'object', properties: { n: { type: 'number' } } };
     const { name, topic, subject, send } = await topicWith(schema, 'JSON');

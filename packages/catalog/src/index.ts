@@ -11,7 +11,7 @@ export * from './types/hive-type';
 export { parseHiveType } from './types/parse-type';
 export * from './filter/compile-filter';
 export * from './filter/range-filter';
-export { columnsOf } from './mapping/columns';
+export { columnsOf, mapTable } from './mapping/columns';
 export { schemaOfColumns } from './mapping/to-avro';
 export { NOT_A_TABLE_CODE } from './mapping/walk';
 export type { CatalogAct } from './decisions/act';
@@ -26,6 +26,12 @@ export { COMMIT_PARAMETER, commitLocation, homeOf, locationUnder } from './locat
 export * from './marks';
 export { getDatabase, listDatabases } from './queries/databases';
 export { isBehind } from './state/iceberg-following';
-export { getPartition, listPartitionNames, listPartitions, partitionsByNames } from './queries/partitions';
+export {
+  getPartition,
+  identify,
+  listPartitionNames,
+  listPartitions,
+  partitionsByNames,
+} from './queries/partitions';
 export { altersIceberg, findTables, getTable, listTables, tablesUsing } from './queries/tables';
 export { catalog as catalogExtension, CatalogState } from './state/catalog-state';

@@ -6,7 +6,7 @@ import { mapTable } from '../mapping/columns';
 import type { SourceField } from '../mapping/iceberg-fields';
 import { isKafkaColumn, KAFKA_COLUMNS, pairFields, sourceFields, widerKind } from '../mapping/iceberg-fields';
 import type { Step } from '../state/iceberg-following';
-import type { HiveType } from '../types/hive-type';
+import { type HiveType, isJsonText, JSON_TEXT } from '../types/hive-type';
 import type { Field, Properties, TableMetadata, Type } from './metadata';
 import { currentSchema, own } from './metadata';
 import { fieldsIn, kindOf, typeWith } from './types';
@@ -45,6 +45,8 @@ interface Origin {
   readonly number?: number;
   /** In earlier versions, a field of this name or number is another one. */
   readonly since?: number;
+  /** Its strings are JSON. */
+  readonly json?: true;
   /** Oldest first. */
   readonly formerly?: readonly { readonly name: string; readonly until: number }[];
 }
@@ -104,6 +106,7 @@ export class Lineage {
         origins.set(id, {
           number: source.number,
           since,
+          json: isJsonText(source.source) || undefined,
           formerly: isRenamed ? [...(formerly ?? []), { name: old.name, until: this.version }] : formerly,
         });
         const kind = old && widerKind(kindOf(old.type), source.kind);
@@ -175,6 +178,18 @@ function holds(type: Type, { kind }: SourceField): boolean {
   return widerKind(target, kind) === target || CONVERSIONS.includes(`${kind} ${target}`);
 }
 
+/** A type whose parts are as they were bound. */
+function withParts(type: HiveType, parts: readonly BoundField[]): HiveType {
+  const sources = new Map(parts.map(({ index, source }) => [index, source]));
+  if (type.kind === 'array') return { ...type, element: sources.get(0) ?? type.element };
+  if (type.kind === 'map') return { ...type, value: sources.get(1) ?? type.value };
+  if (type.kind !== 'struct') return type;
+  return {
+    ...type,
+    fields: type.fields.map((field, at) => ({ ...field, type: sources.get(at) ?? field.type })),
+  };
+}
+
 /**
  * Where the fields of a writer's schema go in the table's current schema. `version` is that schema's in the table's
  * subject, if it has one there. Fields that the table has dropped are left out. Throws a `Failure` if the table
@@ -237,10 +252,14 @@ export function bindRecord(
       if (!field) return [];
       if (!holds(field.type, source))
         throw refusal(`${quote(prefix + name)} is of type ${kind}, and its column of ${kindOf(field.type)}`);
+      const holdsJson = origins.get(field.id)?.json;
+      if (link && !holdsJson && isJsonText(source.source))
+        throw refusal(`${quote(prefix + name)} is JSON of any type, and its column holds plain strings`);
       const inner = bound(fieldsIn(field.type), source.fields, `${prefix}${name}.`);
       const parts =
         kind === 'struct' ? { fields: inner } : Object.fromEntries(inner.map((part) => [part.name, part]));
-      return { id: field.id, type: field.type, source: source.source, index, name, ...parts };
+      const taken = holdsJson && kind === 'string' ? JSON_TEXT : withParts(source.source, inner);
+      return { id: field.id, type: field.type, source: taken, index, name, ...parts };
     });
   }
 

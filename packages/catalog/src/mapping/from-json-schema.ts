@@ -1,12 +1,9 @@
 import type { JsonSite } from '@schemalog/formats';
-import type { HiveType, SimpleKind } from '../types/hive-type';
+import { type HiveType, JSON_TEXT, type SimpleKind } from '../types/hive-type';
 import type { MappedField, Walk } from './walk';
 
 /** All the schemas that one value must satisfy. */
 type Parts = readonly JsonSite[];
-
-/** Whatever has no one shape is held as JSON text. */
-const JSON_TEXT: HiveType = { kind: 'string' };
 
 const FORMATS = new Map<string | undefined, SimpleKind>([
   ['date', 'date'],
@@ -75,8 +72,10 @@ class Mapper {
       }
       case undefined:
         return this.commonScalar(parts.flatMap((part) => this.choicesOf(part)));
-      default:
-        return { kind: scalarOf(parts) ?? 'string' };
+      default: {
+        const kind = scalarOf(parts);
+        return kind ? { kind } : JSON_TEXT;
+      }
     }
   }
 
@@ -85,8 +84,10 @@ class Mapper {
   }
 
   private commonScalar(choices: Parts): HiveType {
-    const [kind, ...others] = new Set(choices.map((choice) => scalarOf(this.partsOf([choice]))));
-    return kind && others.length === 0 ? { kind } : JSON_TEXT;
+    const members = choices.map((choice) => this.partsOf([choice]));
+    const [kind, ...others] = new Set(members.map(scalarOf));
+    if (kind && others.length === 0) return { kind };
+    return kind && members.every((parts) => jsonTypeOf(parts) === 'string') ? { kind: 'string' } : JSON_TEXT;
   }
 
   /** The members of `oneOf` and `anyOf`, but for null. */

@@ -1,7 +1,7 @@
 import { quote } from '@schemalog/core';
 import type { ProtobufField, ProtobufModel, ProtobufPlace, ProtobufType } from '@schemalog/formats';
 import { protobufMembers } from '@schemalog/formats';
-import type { HiveType, SimpleKind } from '../types/hive-type';
+import { type HiveType, JSON_TEXT, type SimpleKind } from '../types/hive-type';
 import type { MappedField, Walk } from './walk';
 
 const UINT64: HiveType = { kind: 'decimal', precision: 20, scale: 0 };
@@ -25,8 +25,7 @@ const LEAVES = new Map([
   ...each('binary', 'bytes', wellKnown('BytesValue')),
   ...each('timestamp', wellKnown('Timestamp')),
   ...each('interval_day_time', wellKnown('Duration')),
-  // These have no fixed shape, and are held as JSON text.
-  ...each('string', ...['Any', 'Struct', 'Value', 'ListValue'].map(wellKnown)),
+  ...each(JSON_TEXT, ...['Any', 'Struct', 'Value', 'ListValue'].map(wellKnown)),
 ]);
 
 /** The file's first message is the one that serializers use by default. A name finds its message in any package. */

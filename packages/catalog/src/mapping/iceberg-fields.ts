@@ -1,6 +1,6 @@
 // A schema's fields as an Iceberg table has them, and which changes from one version to the next it can follow.
 import { quote } from '@schemalog/core';
-import type { HiveType, PrimitiveType } from '../types/hive-type';
+import { type HiveType, isJsonText, type PrimitiveType } from '../types/hive-type';
 import type { MappedField } from './walk';
 
 /** What a table that is synced from a topic has of each record, besides its value. */
@@ -190,6 +190,8 @@ export function stepBetween(
           path,
           fault: `${quote(path)} changes between a number and a time, which is kept in microseconds`,
         };
+      if (isJsonText(old.source) !== isJsonText(field.source))
+        return { path, fault: `${quote(path)} changes between a plain string and JSON of any type` };
       const merged = field.source.kind === 'uniontype' ? mergedBranch(old.fields, field.fields) : undefined;
       if (merged)
         return { path, fault: `${quote(path)} merges its branch ${quote(merged.name)} into another` };

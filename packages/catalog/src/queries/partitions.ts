@@ -16,7 +16,9 @@ import { requireTable } from './tables';
 
 const MAX_NAME_CHARS = 1_024;
 
-export function describeKeys(table: StoredTable): string {
+type Keyed = Pick<StoredTable, 'database' | 'name' | 'partitionKeys'>;
+
+export function describeKeys(table: Keyed): string {
   const keys = table.partitionKeys.map(({ name }) => name).join(', ');
   return `Table ${quote(fullName(table))} is ${keys ? `partitioned by ${keys}` : 'not partitioned'}`;
 }
@@ -28,12 +30,12 @@ export function boundedName(name: string): string {
   );
 }
 
-function wrongCount(table: StoredTable, values: readonly string[]): Error {
+function wrongCount(table: Keyed, values: readonly string[]): Error {
   return catalogFailures.invalidObject(`${describeKeys(table)}, but ${values.length} value(s) were given.`);
 }
 
 /** Checks values against a table's keys, and gives them and their name in their one spelling. */
-export function identify(table: StoredTable, given: readonly string[]): { name: string; values: string[] } {
+export function identify(table: Keyed, given: readonly string[]): { name: string; values: string[] } {
   const keys = table.partitionKeys;
   if (keys.length === 0 || given.length !== keys.length) throw wrongCount(table, given);
   const values = keys.map((key, index) => normalizePartitionValue(key, given[index] ?? null));

@@ -31,6 +31,8 @@ export type PrimitiveType =
       readonly kind: SimpleKind;
       /** If it came from a schema's time that Hive has only a number for, whose unit may differ between versions. */
       readonly icebergKind?: 'long' | 'timestamp';
+      /** Of a string that holds any value as JSON, so that a string among them is in quotes. */
+      readonly isJson?: true;
     }
   | { readonly kind: 'char' | 'varchar'; readonly length: number }
   | { readonly kind: 'decimal'; readonly precision: number; readonly scale: number };
@@ -48,6 +50,11 @@ export type HiveType =
       /** By member, the labels that it may have in other versions. */
       readonly aliases?: readonly (readonly string[])[];
     };
+
+/** For a schema's values that have no one shape. */
+export const JSON_TEXT: PrimitiveType = { kind: 'string', isJson: true };
+
+export const isJsonText = (type: HiveType): boolean => 'isJson' in type;
 
 export const MAX_DECIMAL_PRECISION = 38;
 export const MAX_LENGTH = { char: 255, varchar: 65_535 } as const;

@@ -1,6 +1,6 @@
 // Checks what a program or a line of JSON gives against its type, and brings it into the type's one form.
 import { isDate, isMap, isUint8Array } from 'node:util/types';
-import { isPrimitive, printHiveType } from '@schemalog/catalog';
+import { isJsonText, isPrimitive, printHiveType } from '@schemalog/catalog';
 import type { HiveType, PrimitiveType } from '@schemalog/catalog';
 import { ExactNumber, stringifyExactJson } from '@schemalog/codecs';
 import type { Column } from '../driver';
@@ -145,7 +145,7 @@ function presentAcceptor(type: HiveType, acceptance: Acceptance): Acceptor {
     case 'uniontype':
       return union(type.members.map((member) => acceptor(member, acceptance)));
     default:
-      return scalar(type, acceptance);
+      return isJsonText(type) ? stringifyExactJson : scalar(type, acceptance);
   }
 }
 

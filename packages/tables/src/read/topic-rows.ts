@@ -1,9 +1,10 @@
 // A topic's records as rows: those that it holds when the reading starts, one partition after another.
-import { fullName } from '@schemalog/catalog';
+import { fullName, mapTable } from '@schemalog/catalog';
 import type { HiveType, Table } from '@schemalog/catalog';
-import { Deserializer, isBadRecord, SerializationError } from '@schemalog/client';
+import { Deserializer, isBadRecord, resolveReferences, SerializationError } from '@schemalog/client';
 import type { DeserializerOptions, RegistryClient, RuleOptions, SchemaVersion } from '@schemalog/client';
 import { ExactNumber, isHeldBy } from '@schemalog/codecs';
+import { parseSchema } from '@schemalog/formats';
 import { readTopic } from '@schemalog/kafka';
 import type { KafkaConnection, StoredRecord } from '@schemalog/kafka';
 import { rowAcceptor, withNulls } from '../conversion/accept';
@@ -79,12 +80,10 @@ async function readsByRules(registry: RegistryClient, { subject, ruleSet }: Sche
 /** Decodes by the table's own version where that can read a record, so that migrations, defaults and aliases apply. */
 async function valueDecoder(
   registry: RegistryClient,
-  { schema }: Table,
+  cast: SchemaVersion | undefined,
   topic: string,
   options: RuleOptions,
 ) {
-  const cast =
-    schema && !schema.owned ? await registry.getVersion(schema.subject, schema.version) : undefined;
   const { ruleConfig, kms, ruleTypes, ruleActions, ruleOverrides } = options;
   const decoding = { ...DECODING, registry, ruleConfig, kms, ruleTypes, ruleActions, ruleOverrides };
   const migrating = cast &&
@@ -110,6 +109,18 @@ async function valueDecoder(
       return value ?? {};
     }
   };
+}
+
+/** With the types that the table's version maps to, which also tell the strings that hold JSON. */
+async function asCast(
+  registry: RegistryClient,
+  cast: SchemaVersion,
+  message: string | undefined,
+  columns: readonly Column[],
+): Promise<Column[]> {
+  const parsed = parseSchema(await resolveReferences(registry, cast), { strict: false });
+  const types = new Map(mapTable(parsed, message).fields.map(({ name, type }) => [name, type]));
+  return columns.map(({ name, type }) => ({ name, type: types.get(name) ?? type }));
 }
 
 export function sourceOf(
@@ -139,8 +150,15 @@ export async function* topicRows(
 ): AsyncGenerator<Value[][]> {
   const { topic, connection } = sourceOf(table, options.kafka);
   const facts = selected.map(({ name }) => RECORD_FACTS.get(name));
-  const decode = facts.includes(undefined) ? await valueDecoder(registry, table, topic, options) : undefined;
-  const accept = rowAcceptor(selected, { lenient: true, reshape });
+  const [{ schema }, needsValues] = [table, facts.includes(undefined)];
+  const cast =
+    needsValues && schema && !schema.owned
+      ? await registry.getVersion(schema.subject, schema.version)
+      : undefined;
+  const decode = needsValues ? await valueDecoder(registry, cast, topic, options) : undefined;
+  const columns =
+    cast && cast.schemaType !== 'AVRO' ? await asCast(registry, cast, schema?.message, selected) : selected;
+  const accept = rowAcceptor(columns, { lenient: true, reshape });
   const placeOf = (partition: number, offset: number) => ({
     file: `topic ${topic}, partition ${partition}, offset ${offset}`,
   });
