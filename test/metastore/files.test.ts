@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
@@ -129,13 +129,48 @@ describe('by default', () => {
       await hive.rename_partition('default', name, ['1'], { ...partition, values: ['2'] });
       return partition;
     };
-    await expect(renameIn('managed', {})).rejects.toThrow(/^InvalidOperationException.*cannot move/);
+    const refusal = /^InvalidOperationException.*under its old name would land/;
+    await expect(renameIn('managed', {})).rejects.toThrow(refusal);
     expect((await hive.get_partition('default', 'managed', ['1'])).sd.location).toBe(
       's3a://bucket/managed/day=1',
     );
-    await expect(hive.add_partition(await renameIn('foreign', EXTERNAL))).rejects.toThrow(
-      'show the rows of another',
+    await expect(renameIn('foreign', EXTERNAL)).rejects.toThrow(refusal);
+  });
+
+  test('a rename that stopped after the folder had moved can be repeated', async () => {
+    await hive.create_table(hiveTable('default', 'halfway', BY_DAY));
+    const partition = await hive.append_partition_by_name('default', 'halfway', 'day=1');
+    renameSync(join(warehouse, 'halfway/day=1'), join(warehouse, 'halfway/day=2'));
+    await hive.rename_partition('default', 'halfway', ['1'], { ...partition, values: ['2'] });
+    expect((await hive.get_partition('default', 'halfway', ['2'])).sd.location).toMatch(/day=2$/);
+  });
+
+  test.each([
+    ['asked', {}, { ifPurge: 'TRUE' }],
+    ['skipping', { 'skip.trash': 'true' }, {}],
+    ['auto', { 'auto.purge': 'true' }, {}],
+  ])('a purge skips the trash: %s', async (name, parameters, properties) => {
+    await hive.create_table(hiveTable('default', name, { ...BY_DAY, parameters }));
+    for (const day of [1, 2]) await hive.append_partition_by_name('default', name, `day=${day}`);
+    const files = [1, 2].map((day) => dataFile(warehouse, name, `day=${day}`));
+    await hive.drop_partition_with_environment_context('default', name, ['1'], true, { properties });
+    expect(files.map(existsSync)).toEqual([false, true]);
+    await hive.drop_table_with_environment_context('default', name, true, { properties });
+    expect(files.filter(existsSync)).toEqual([]);
+    expect(readdirSync(join(warehouse, '.trash/default', name))).toEqual([]);
+  });
+
+  test('a purge of files that are out of reach is refused', async () => {
+    await createAt('far', 's3a://bucket/far', BY_DAY);
+    await hive.append_partition_by_name('default', 'far', 'day=1');
+    const purge = { properties: { ifPurge: 'TRUE' } };
+    await expect(
+      hive.drop_partition_with_environment_context('default', 'far', ['1'], true, purge),
+    ).rejects.toThrow(/^MetaException.*cannot purge/);
+    await expect(hive.drop_table_with_environment_context('default', 'far', true, purge)).rejects.toThrow(
+      /^MetaException.*cannot purge/,
     );
+    await hive.get_partition('default', 'far', ['1']);
   });
 
   test('a rename that is refused moves nothing', async () => {

@@ -131,6 +131,12 @@ export const methods = {
     'InvalidOperation Meta',
   ],
   rename_partition: ['string string [string] Partition', '', 'InvalidOperation Meta'],
+  drop_table_with_environment_context: ['string string bool Context', '', 'NoSuchObject Meta'],
+  drop_partition_with_environment_context: [
+    'string string [string] bool Context',
+    'bool',
+    'NoSuchObject Meta',
+  ],
   drop_partition: ['string string [string] bool', 'bool', 'NoSuchObject Meta'],
   drop_partitions_req: ['DropRequest', 'Partitions', 'NoSuchObject Meta'],
   partition_name_to_spec: ['string', '{string:string}', 'Meta'],

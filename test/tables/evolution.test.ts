@@ -1,5 +1,5 @@
 // Rows stay what they were while a table, or the subject that it is cast over, changes.
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { proto } from '../cli/cli';
@@ -289,19 +289,16 @@ test('a partition that was added empty takes rows after the table has gained a c
   expect(await rowsOf(name)).toEqual([{ id: 1, more: 2, day: '1' }]);
 });
 
-test.each(['--overwrite', '--append'])(
-  '%s under the old name of a partition spares its rows',
-  async (mode) => {
-    const { name } = await newTable({ id: 'int' }, { day: 'string' });
-    await write(name, { id: 1, day: 'old' });
-    await sql(`ALTER TABLE ${name} PARTITION (day = 'old') RENAME TO PARTITION (day = 'new')`);
-    expect(await run(['table', 'write', name, mode], { stdin: '{"id": 2, "day": "old"}' })).toMatchObject({
-      exitCode: 1,
-      stderr: expect.stringContaining('where the partition day=new does'),
-    });
-    expect(await rowsOf(name)).toEqual([{ id: 1, day: 'new' }]);
-  },
-);
+test.each(['--overwrite', '--append'])("%s spares another partition's rows in its folder", async (mode) => {
+  const { name } = await newTable({ id: 'int' }, { day: 'string' });
+  await sql(`ALTER TABLE ${name} ADD PARTITION (day = 'new') LOCATION 'day=old'`);
+  await succeed(['table', 'write', name], '{"id": 1, "day": "new"}');
+  expect(await run(['table', 'write', name, mode], { stdin: '{"id": 2, "day": "old"}' })).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('where the partition day=new does'),
+  });
+  expect(await rowsOf(name)).toEqual([{ id: 1, day: 'new' }]);
+});
 
 test('overwriting a table spares the folders within its own', async () => {
   const { name, folder } = await newTable({ id: 'int' });
@@ -334,14 +331,45 @@ test.each([
   expect((await client().catalog.getTable(name)).storage.location).toBe(location);
 });
 
-test("a new partition does not show the rows in a renamed one's folder", async () => {
-  const { name } = await newTable({ a: 'string' }, { day: 'int' });
-  await write(name, { a: 'x', day: 1 });
-  await sql(`ALTER TABLE ${name} PARTITION (day = 1) RENAME TO PARTITION (day = 2)`);
-  const add = `ALTER TABLE ${name} ADD IF NOT EXISTS PARTITION (day = 1)`;
-  expect((await run(['sql', add])).stderr).toContain('show the rows of another');
-  expect(await rowsOf(name)).toEqual([{ a: 'x', day: 2 }]);
-  await sql(`ALTER TABLE ${name} DROP PARTITION (day = 2); ${add}`);
+describe('a renamed partition', () => {
+  const rename = (name: string) => `ALTER TABLE ${name} PARTITION (day = 1) RENAME TO PARTITION (day = 2)`;
+  function engineWrites(folder: string) {
+    mkdirSync(join(folder, 'day=1'), { recursive: true });
+    writeFileSync(join(folder, 'day=1/000000_0'), 'y\n');
+  }
+
+  test.each([
+    ['in the warehouse', { storage: undefined }],
+    ['elsewhere', {}],
+  ])('%s does not get what an engine writes under its old name', async (_, rest) => {
+    const { name } = await newTable({ a: 'string' }, { day: 'int' }, rest);
+    await write(name, { a: 'x', day: 1 });
+    await sql(rename(name));
+    engineWrites((await client().catalog.getTable(name)).storage.location!);
+    await sql(`ALTER TABLE ${name} ADD PARTITION (day = 1)`);
+    expect(await rowsOf(name)).toEqual([
+      { a: 'y', day: 1 },
+      { a: 'x', day: 2 },
+    ]);
+  });
+
+  test("with others' files in an external table must first be moved by their owner", async () => {
+    const { name, folder } = await newTable({ a: 'string' }, { day: 'int' });
+    engineWrites(folder);
+    const { stderr } = await run(['sql', `MSCK REPAIR TABLE ${name}; ${rename(name)}`]);
+    expect(stderr).toContain('where a write under its old name would land');
+    renameSync(join(folder, 'day=1'), join(folder, 'day=2'));
+    await sql(`ALTER TABLE ${name} PARTITION (day = 1) SET LOCATION 'day=2'; ${rename(name)}`);
+    expect(await rowsOf(name)).toEqual([{ a: 'y', day: 2 }]);
+  });
+
+  test('stays where it is if the rename is refused', async () => {
+    const { name, folder } = await newTable({ a: 'string' }, { day: 'int' });
+    await write(name, { a: 'x', day: 1 });
+    const { stderr } = await run(['sql', `ALTER TABLE ${name} ADD PARTITION (day = 2); ${rename(name)}`]);
+    expect(stderr).toContain('already exists');
+    expect(readdirSync(folder)).toEqual(['day=1']);
+  });
 });
 
 test("a rewrite names the struct's fields whose values it leaves behind", async () => {

@@ -96,16 +96,58 @@ test('partitions share a descriptor, which goes with the last of them', () => {
   expect(lake.partitions('logs')[0].storage.location).toBe('/elsewhere');
 });
 
-test('a renamed partition keeps its files, and a stale alteration is refused', () => {
-  lake.add('logs', { values: ['a', '1'], parameters: { rows: '5' } });
+test('a renamed partition keeps a folder of its own, and a stale alteration is refused', () => {
+  lake.add('logs', { values: ['a', '1'], parameters: { rows: '5' }, storage: { location: '/own' } });
   const [{ revision }] = lake.partitions('logs');
   alter(['a', '1'], { values: ['b', '1'], revision });
   expect(lake.partitions('logs')).toMatchObject([
-    { name: 'site=b/hour=1', parameters: { rows: '5' }, storage: { location: '/lake/logs/site=a/hour=1' } },
+    { name: 'site=b/hour=1', parameters: { rows: '5' }, storage: { location: '/own' } },
   ]);
   expect(() => alter(['b', '1'], { revision })).toThrow(refusal(codes.staleRevision));
   expect(() => lake.alter('logs', { partitionKeys: [] })).toThrow(refusal(codes.invalidOperation));
 });
+
+test('what adds or alters partitions is never split in the log', () => {
+  lake.add('logs', ['a', '1']);
+  const { createdAt, storage, columns } = lake.table('logs');
+  const parts = [{ values: ['a', '2'], location: '/lake/logs/site=a/hour=2', revision: 0, layout: 0 }];
+  const commit = { id: 'id', createdAt, layouts: [{ columns, storage, parameters: {} }], parts };
+  const plans = [
+    catalog.addPartitions(lake, logs, [{ values: ['a', '2'] }], act),
+    catalog.alterPartitions(lake, logs, [
+      { values: ['a', '1'], input: { values: ['a', '1'], format: 'csv' } },
+    ]),
+    catalog.commitFiles(lake, logs, commit, act),
+  ];
+  expect(plans.map((plan) => lake.withEvents(plan).isIndivisible)).toEqual([true, true, true]);
+});
+
+test("a table's folder moves with one record for all the partitions that lie as they are named", () => {
+  const inside = { values: ['b', '1'], storage: { location: '/lake/logs/late' } };
+  lake.add('logs', ['a', '1'], ['a', '2'], inside, { values: ['c', '1'], storage: { location: '/other' } });
+  const plan = catalog.relocatePartitions(lake, logs, (location) => location?.replace('/lake/logs', '/new'));
+  lake.write(plan);
+  expect(plan.records).toHaveLength(2);
+  expect(lake.partitions('logs').map(({ storage }) => storage.location)).toEqual([
+    '/new/site=a/hour=1',
+    '/new/site=a/hour=2',
+    '/new/late',
+    '/other',
+  ]);
+});
+
+test.each([{}, { schema: { subject: 'cast' } }])(
+  'on S3, where a drop leaves the files, a new table with %j does not find them',
+  (rest) => {
+    const fields = [{ name: 'id', type: 'long' }];
+    lake.register('cast', { schema: JSON.stringify({ type: 'record', name: 'R', fields }) });
+    lake.write(catalog.createDatabase(lake, { name: 'far', location: 's3://bucket/far' }, act));
+    const { location } = lake.create('far.t', rest).storage;
+    expect(location === 's3://bucket/far/t').toBe(!('schema' in rest));
+    lake.drop('far.t');
+    expect(lake.create('far.t', rest).storage.location).not.toBe(location);
+  },
+);
 
 test('events name every partition of a large addition, each after its record', () => {
   const inputs = Array.from({ length: 5_000 }, (_, hour) => ({ values: ['a', String(hour)] }));
@@ -184,11 +226,14 @@ test.each([
   ['s3a://lake/t', 's3://lake/t/day=1/'],
   ['file:/lake/t', 'file:///lake/t/day=1'],
   ['file:/lake/t', `file:/lake/t/day=1/.schemalog-commit-${'0'.repeat(36)}/rows`],
-])("no partition of %s is added in a renamed one's folder, given as %s", (root, location) => {
+])('no two partitions of %s come to share the folder of a name, given as %s', (root, location) => {
   lake.create('t', { partitionKeys: columns('day int'), storage: { location: root } });
-  lake.add('t', ['1']);
-  const rename = { values: ['1'], input: { values: ['2'] } };
-  lake.write(catalog.alterPartitions(lake, catalog.parseTableName('t'), [rename]));
+  lake.add('t', ['3'], { values: ['2'], storage: { location: `${root}/day=1` } });
+  const storage = { location: location?.replace('day=1', 'day=3') };
+  const rename = { values: ['3'], input: { values: ['4'], storage } };
+  expect(() => catalog.alterPartitions(lake, catalog.parseTableName('t'), [rename])).toThrow(
+    'where a write under its old name would land',
+  );
   expect(() => lake.add('t', { values: ['1'], storage: { location } })).toThrow('show the rows of another');
   expect(lake.add('t', { values: ['1'], storage: { location: `${root}/other` } })).toEqual(['day=1']);
 });

@@ -3,6 +3,7 @@ import type * as Thrift from './thrift';
 export * from './act';
 export * from './lazy-iceberg';
 export * from './remains';
+export { movingPartition } from './renames';
 export type * from './services';
 export { withSurvey } from './survey';
 export { tableLocks } from './table-locks';

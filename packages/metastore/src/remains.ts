@@ -53,7 +53,7 @@ export interface Remains {
 }
 
 /** Whoever may drop a table need not be allowed to read it. */
-const unrestricted = (registry: Registry): Registry => ({ ...registry, rights: undefined });
+export const unrestricted = (registry: Registry): Registry => ({ ...registry, rights: undefined });
 
 /** For the decision that drops them. */
 export function remainsOf(registry: Registry, names: readonly TableName[]): Remains {
@@ -76,9 +76,13 @@ export function remainsOfPartitions(registry: Registry, name: TableName, names: 
   return { table, partitions: partitions.filter((partition) => liesAsNamed(table, partition)) };
 }
 
-/** To the trash, or with `forGood` not even there. */
-export async function discardTables(call: CatalogCall, { managed, external }: Remains, forGood = false) {
-  await warehouseOf(call).discardTables(managed, forGood, () =>
+/** To the trash, or for good not even there. */
+export async function discardTables(
+  call: CatalogCall,
+  { managed, external }: Remains,
+  isForGood: (table: Table) => boolean = () => false,
+) {
+  await warehouseOf(call).discardTables(managed, isForGood, () =>
     call.read((registry) => {
       const { data, containers } = claimsOn(registry);
       return { data: [...data, ...external], containers };

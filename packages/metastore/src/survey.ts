@@ -24,11 +24,11 @@ async function look(
  * Tries the decision, to learn which folders it asks about, and looks at those. Any other that it asks about later
  * has changed meanwhile, and is taken to have files.
  */
-export async function withSurvey<Result>(
+export async function withSurvey<Result, Given = never>(
   call: CatalogCall,
   table: TableName,
-  decide: (registry: Registry, survey: Survey) => Result,
-): Promise<(registry: Registry) => Result> {
+  decide: (registry: Registry, survey: Survey, given?: Given) => Result,
+): Promise<(registry: Registry, given?: Given) => Result> {
   const asked = new Map<string, string>();
   const keyOf = (location: string, revision: number) => `${revision} ${location}`;
   const managed = await call.read((registry) => {
@@ -47,5 +47,5 @@ export async function withSurvey<Result>(
   }
   const survey: Survey = (location, revision) =>
     seen.has(keyOf(location, revision)) ? seen.get(keyOf(location, revision)) : 'written';
-  return (registry) => decide(registry, survey);
+  return (registry, given) => decide(registry, survey, given);
 }

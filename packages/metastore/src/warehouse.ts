@@ -32,6 +32,14 @@ export interface Claims {
   readonly containers: readonly string[];
 }
 
+export interface Move {
+  readonly from: string;
+  readonly to: string;
+  readonly claims: Claims;
+  /** A folder that is at `to` already, and not at `from`, was moved by the node that relayed the call, or by an earlier try. */
+  readonly mayBeDone?: boolean;
+}
+
 async function resolveAll(locations: readonly string[]): Promise<string[]> {
   const paths = [];
   for (const path of locations.flatMap((location) => pathOf(location) ?? []))
@@ -67,15 +75,23 @@ export class Warehouse {
     }
   }
 
+  /** For a drop whose caller counts on the files being gone. */
+  async requirePurgeable(location: string | undefined): Promise<void> {
+    if (location === undefined || (await this.inside(location))) return;
+    throw catalogFailures.invalidOperation(
+      `The metastore cannot purge ${quote(location)}, which is not in a local warehouse. Drop without PURGE, and delete the files yourself.`,
+    );
+  }
+
   /** Takes each table's folder with all that is in it, unless something else uses it. */
   async discardTables(
     dropped: readonly Dropped[],
-    forGood: boolean,
+    isForGood: (table: Table) => boolean,
     claims: () => Promise<Claims>,
   ): Promise<void> {
     let isInUse: ((folder: string) => boolean) | undefined;
     for (const { table, partitions } of dropped) {
-      const home = homeOf(table.storage.location);
+      const [home, forGood] = [homeOf(table.storage.location), isForGood(table)];
       await this.attempt('moved to the trash', home, async (folder) => {
         if (!(await store.namesIn(folder))?.length) return;
         if ((isInUse ??= await useTest(await claims()))(folder))
@@ -149,11 +165,14 @@ export class Warehouse {
   }
 
   /** Returns the way back, or undefined if the folder is not ours to move. */
-  async move(from: string, to: string, claims: Claims): Promise<(() => Promise<void>) | undefined> {
+  async move({ from, to, claims, mayBeDone }: Move): Promise<(() => Promise<void>) | undefined> {
     const [source, target] = [await this.inside(from), await this.inside(to)];
-    if (!source || !target || isWithin(target, source) || (await useTest(claims))(source)) return undefined;
+    if (!source || !target || isWithin(target, source)) return undefined;
+    const isInUse = await useTest(claims);
+    if (isInUse(source)) return undefined;
     // It may well exist on machines that have the warehouse mounted.
-    if (!(await store.exists(source))) return undefined;
+    if (!(await store.exists(source)))
+      return mayBeDone && !isInUse(target) && (await store.exists(target)) ? async () => {} : undefined;
     if (await store.exists(target))
       throw catalogFailures.invalidOperation(
         `The folder ${quote(to)} is in the way. Move or delete it first.`,

@@ -32,6 +32,11 @@ export function fileFailure(action: 'read' | 'write', path: string, error: unkno
   });
 }
 
+export function isInWarehouse({ location }: Warehouse, table: Table): boolean {
+  const [root, folder] = [store.pathOf(location), store.pathOf(table.storage.location)];
+  return root !== undefined && folder !== undefined && store.isWithin(folder, root);
+}
+
 /** The warehouse's, and then the table's own, which serves where this machine cannot use the first. */
 export async function trashesOf({ location }: Warehouse, table: Table | undefined): Promise<Trash[]> {
   const [root, own] = [store.pathOf(location), store.pathOf(homeOf(table?.storage.location))];

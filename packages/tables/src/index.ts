@@ -13,6 +13,7 @@ export type { ImportOptions } from './pipe/import-table';
 export type { ReadOptions } from './read/options';
 export { readBatches, readTable } from './read/read-table';
 export type { RowBatch } from './read/read-table';
+export { renamePartition } from './rename-partition';
 export * from './scalars';
 export type { PartitionValues } from './stored-table';
 export type { Row, Struct, Union, Value } from './values';

@@ -26,7 +26,7 @@ import { withClient } from './connection';
 import type { RegistryOption } from './connection';
 import { TableError } from './errors';
 import { presentNames, printMovedNote, readNote, spelled } from './file-notes';
-import { fileFailure, trashesOf, writableTrash } from './folders';
+import { fileFailure, isInWarehouse, trashesOf, writableTrash } from './folders';
 import { layoutOf } from './stored-table';
 
 const PARTS_PER_COMMIT = 1000;
@@ -56,11 +56,6 @@ interface Found {
 function itemOf({ entry: { id, expiresAt, folder }, record: { table, cause, at, parts } }: Found): TrashItem {
   const partitions = parts.flatMap(({ partition }) => partition?.name ?? []).sort();
   return { id, table: fullName(table), cause, at, expiresAt, partitions, folder };
-}
-
-function isInWarehouse({ location }: Warehouse, table: Table): boolean {
-  const [root, folder] = [store.pathOf(location), store.pathOf(table.storage.location)];
-  return root !== undefined && folder !== undefined && store.isWithin(folder, root);
 }
 
 /** The newest first. */

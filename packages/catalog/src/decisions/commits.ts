@@ -213,7 +213,6 @@ export function commitFiles(
     const table = alteration ? rewritten(state, add, old, alteration) : old;
     if (table.partitionKeys.length === 0)
       return joinPlans([...altering, committing.ofWhole(old, table)], null);
-    // Partitions first: if thousands of them are cut short, the same rewrite can be run again.
     return joinPlans([committing.ofPartitions(table), ...altering, committing.note(table)], null);
   }).reply;
 }

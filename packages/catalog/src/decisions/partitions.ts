@@ -3,7 +3,7 @@ import { joinPlans, quote, sameJson } from '@schemalog/core';
 import { checkedColumns, sameShape } from '../columns';
 import { catalogFailures } from '../failures';
 import { folderKey, locationUnder } from '../locations';
-import type { PartitionChoice, Partition, PartitionInput } from '../model';
+import type { PartitionChoice, Partition, PartitionInput, StorageDescriptor } from '../model';
 import type { TableName } from '../names';
 import { fullName } from '../names';
 import {
@@ -16,7 +16,7 @@ import {
 import { requireTable } from '../queries/tables';
 import { catalogOf, currentSchema } from '../state/catalog-state';
 import type { StoredPartition, StoredTable } from '../state/records';
-import { partitionRecord, readPartition, tombstones, within } from '../state/records';
+import { layoutRecord, partitionRecord, readPartition, tombstones, within } from '../state/records';
 import type { CatalogAct } from './act';
 import { nextRevision, overlaid, requireRevision, tableChange } from './act';
 import type { Survey } from './file-guard';
@@ -75,7 +75,7 @@ class PartitionWrite {
     this.report('partition.dropped', partition.name, records);
   }
 
-  /** Each event follows its own partitions, so that a write which stops halfway has told of most that it did. */
+  /** Each event follows its own partitions, so that a drop which stops halfway has told of most that it did. */
   plan<Reply>(reply: Reply): Plan<Reply> {
     const steps = this.events.map(({ type, records, partitions }) => {
       const change = tableChange(type, this.table, { count: partitions.length, partitions });
@@ -119,10 +119,20 @@ function givenTwice(name: string): Error {
   return catalogFailures.invalidObject(`The partition ${quote(name)} is given twice.`);
 }
 
-/** As after a rename, which keeps the folder. Its rows would be read twice. */
+/** Its rows would be read twice. */
 function folderTaken(name: string, location: string): Error {
   return catalogFailures.invalidOperation(
     `The partition ${quote(name)} would lie in ${quote(location)}, and show the rows of another that lies there. Give it another location.`,
+  );
+}
+
+/** An engine writes its files before it adds their partition, so a refusal then would come too late. */
+function requireVacated(table: StoredTable, oldName: string, { location }: StorageDescriptor): void {
+  const usual = locationUnder(table.storage.location, oldName);
+  if (usual === undefined || folderKey(location) !== folderKey(usual)) return;
+  throw catalogFailures.invalidOperation(
+    `The partition cannot stay in ${quote(usual)}, where a write under its old name would land, and the registry cannot move it. ` +
+      "Move the folder, set the partition's location, and then rename it.",
   );
 }
 
@@ -159,13 +169,15 @@ export function addPartitions(
       readPartition({ ...input, name, values, ...write.place(name, input), ...stamps }, ''),
     );
   }
-  return write.plan(write.names);
+  return { ...write.plan(write.names), isIndivisible: true };
 }
 
 export interface PartitionEdit {
-  /** Those that the partition has now. If the input has others, it is renamed, and keeps its location. */
+  /** Those that the partition has now. If the input has others, it is renamed. */
   readonly values: readonly string[];
   readonly input: PartitionInput;
+  /** Where its files have just been moved. */
+  readonly movedTo?: string;
 }
 
 interface EditOptions {
@@ -187,7 +199,7 @@ export function alterPartitions(
   requireFewEnough(edits);
   const write = new PartitionWrite(state, table);
   const seen = new Set<string>();
-  const names = edits.map(({ values: oldValues, input }) => {
+  const names = edits.map(({ values: oldValues, input, movedTo }) => {
     const old = requirePartition(state, table, oldValues);
     requireRevision(`The partition ${quote(old.name)}`, old, input);
     const { name, values } = identify(table, input.values);
@@ -206,7 +218,9 @@ export function alterPartitions(
       const columns = input.columns?.length ? checkedColumns(input.columns) : before.columns;
       requirePartitionReadable(table, before, { ...before, columns, parameters, storage }, survey);
     }
-    const place = write.place(name, { ...input, storage }, before);
+    const placed = { ...storage, location: movedTo ?? storage.location };
+    if (isRenamed) requireVacated(table, old.name, placed);
+    const place = write.place(name, { ...input, storage: placed }, before);
     const fixed = { name, values, ...place, createdAt: old.createdAt, revision: old.revision };
     const altered = readPartition({ ...overlaid(old, input), ...fixed }, '');
     if (!isWritten && sameJson(altered, old)) return name;
@@ -219,7 +233,32 @@ export function alterPartitions(
     }
     return name;
   });
-  return write.plan(names);
+  return { ...write.plan(names), isIndivisible: true };
+}
+
+/** For a table whose folder has moved. A partition that lies as it is named follows its layout, and needs no record. */
+export function relocatePartitions(
+  registry: Registry,
+  tableName: TableName,
+  moved: (location: string | undefined) => string | undefined,
+): Plan<null> {
+  const table = requireTable(registry, tableName, 'write');
+  const catalog = catalogOf(registry.state);
+  const layouts = catalog.layoutsOf(table).flatMap((layout) => {
+    const { storage } = layout;
+    const location = moved(storage.location) ?? storage.location;
+    return location === storage.location
+      ? []
+      : layoutRecord({ ...layout, storage: { ...storage, location } });
+  });
+  const partitions = catalog.partitions
+    .of(table.id)
+    .sorted()
+    .flatMap((partition) => {
+      const location = moved(partition.location) ?? partition.location;
+      return location === partition.location ? [] : partitionRecord(table.id, { ...partition, location });
+    });
+  return { records: [...layouts, ...partitions], reply: null, isIndivisible: true };
 }
 
 function chosen(state: RegistryState, table: StoredTable, choice: PartitionChoice, ifExists: boolean) {

@@ -4,6 +4,7 @@ import { checkedPartitionKeys, sameShape } from '../columns';
 import { catalogFailures } from '../failures';
 import { isManaged } from '../files/holdings';
 import { icebergKindOf, POINTER_PARAMETER } from '../files/iceberg';
+import { localPathOf } from '../local-path';
 import { homeOf, locationUnder } from '../locations';
 import type { SchemaVersion, StorageDescriptor, Table, TableInput, TableType } from '../model';
 import type { TableName } from '../names';
@@ -48,7 +49,7 @@ function ownSubjectOf({ schema }: StoredTable): string | undefined {
 /** A new table must not share the folder of a renamed one, nor find the files of a dropped one. */
 function defaultLocation(
   state: RegistryState,
-  table: TableName & { id: string },
+  table: TableName & { id: string; isCast: boolean },
   act: CatalogAct,
   survey: Survey | undefined,
 ): string | undefined {
@@ -58,7 +59,11 @@ function defaultLocation(
     .tables.all()
     .some(({ storage }) => homeOf(storage.location) === location);
   const isFilled = location !== undefined && (survey?.(location, 0) ?? 'none') !== 'none';
-  return isTaken || isFilled ? locationUnder(folder, `${table.name}-${table.id}`) : location;
+  // On S3 a drop leaves the files. A table's own subject outlasts it, but of a cast table no trace stays.
+  const mayBeFilled =
+    localPathOf(location) === undefined &&
+    (table.isCast || state.subjects.rows(tableSubject(table)).length > 0);
+  return isTaken || isFilled || mayBeFilled ? locationUnder(folder, `${table.name}-${table.id}`) : location;
 }
 
 /** The format that goes with the SerDe. Without one it is text, or Parquet where a subject can move the columns. */
@@ -93,7 +98,8 @@ export function createTable(
   const stamps = { createdAt: act.timestamp, revision: nextRevision(state) };
   const id = idFrom(JSON.stringify([name, stamps]), (each) => !catalog.tables.has(each));
   const type = input.type ?? (input.storage?.location ? 'EXTERNAL_TABLE' : 'MANAGED_TABLE');
-  const storage = newStorage(input, type, () => defaultLocation(state, { ...name, id }, act, survey));
+  const isCast = Boolean(input.schema && !input.schema.owned);
+  const storage = newStorage(input, type, () => defaultLocation(state, { ...name, id, isCast }, act, survey));
   const partitionKeys = checkedPartitionKeys(input.partitionKeys ?? []);
   const isOurs = isManaged({ type, parameters: input.parameters ?? {} }) && !input.storage?.location;
   const files = { contents: isOurs && !act.hasEngines ? 'none' : 'placed' };

@@ -32,7 +32,7 @@ export class PartitionSet {
     return this.countByLayout.get(layout) ?? 0;
   }
 
-  /** Whether a partition was given this location, or kept it through a rename. */
+  /** Whether a partition has this location of its own. */
   hasOwnLocation(location: string): boolean {
     if (!this.countByLocation) {
       this.countByLocation = new Map();

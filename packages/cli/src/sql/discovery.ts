@@ -116,7 +116,7 @@ function unregistered(
   misfits: Misfit[],
 ) {
   const names = new Set(known.map(({ name }) => name));
-  // A renamed partition keeps its folder, whose rows must not appear twice.
+  // A partition may lie in the folder of another name, whose rows must not appear twice.
   const taken = new Set(known.map(({ storage }) => resolve(localPathOf(storage.location) ?? '/')));
   const fresh = new Map<string, Folder>();
   for (const folder of folders) {

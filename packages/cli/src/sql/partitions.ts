@@ -13,6 +13,9 @@ import type { Outcome } from '../governance/subcommand';
 import { count } from '../io/output';
 import { isAbsolute, type Session } from './session';
 
+/** What the client sends in one request. */
+const MAX_ADDED_AT_ONCE = 1000;
+
 /** As in Hive, a partition's relative location lies under its table's. */
 function locationIn(table: Table, location: string): string {
   if (isAbsolute(location)) return location;
@@ -43,22 +46,28 @@ export async function addPartitions(
     values: partitionValuesOf(clause, table.partitionKeys),
     storage: location === undefined ? undefined : { location: locationIn(table, location) },
   }));
+  if (inputs.length > MAX_ADDED_AT_ONCE && !action.ifNotExists)
+    throw new CommandError(
+      `Only ${MAX_ADDED_AT_ONCE} partitions are added all or nothing. For more, say IF NOT EXISTS, which can be repeated.`,
+    );
   const added = await catalog.addPartitions(table, inputs, { ifNotExists: action.ifNotExists });
   return [{ added }, [changeLine('Added', added, table)]];
 }
 
 export async function alterPartition(
-  { catalog }: Session,
+  session: Session,
   table: Table,
   action: TableAction<'alterPartition' | 'renamePartition'>,
 ): Promise<Outcome> {
   const keys = table.partitionKeys;
-  const altered = await catalog.alterPartition(table, partitionValuesOf(action.partition, keys), (old) => {
-    if (action.kind === 'renamePartition') return { ...old, values: partitionValuesOf(action.to, keys) };
-    const { location } = action.storage;
-    const change = location === undefined ? action.storage : { location: locationIn(table, location) };
-    return { ...old, storage: changedStorage(old.storage, change) };
-  });
+  const values = partitionValuesOf(action.partition, keys);
+  const altered = await (action.kind === 'renamePartition'
+    ? session.renamePartition(table, values, partitionValuesOf(action.to, keys))
+    : session.catalog.alterPartition(table, values, (old) => {
+        const { location } = action.storage;
+        const change = location === undefined ? action.storage : { location: locationIn(table, location) };
+        return { ...old, storage: changedStorage(old.storage, change) };
+      }));
   return [altered, [`Altered partition ${altered.name} of ${fullName(table)}.`]];
 }
 

@@ -1,9 +1,24 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { DEFAULT_DATABASE, type TableName, type TableRef } from '@schemalog/catalog';
+import {
+  DEFAULT_DATABASE,
+  type Partition,
+  type Table,
+  type TableName,
+  type TableRef,
+} from '@schemalog/catalog';
 import type { RegistryClient } from '@schemalog/client';
+import type * as Tables from '@schemalog/tables';
 import { CommandError } from '../command';
 import { printable } from '../io/output';
+
+function withFiles<T>(work: (tables: typeof Tables) => Promise<T>): Promise<T> {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- most statements touch no files
+  const tables = require('@schemalog/tables') as typeof Tables;
+  return work(tables).catch((error: unknown) => {
+    throw error instanceof tables.TableError ? new CommandError(printable(error.message)) : error;
+  });
+}
 
 /** What the statements of one script share. */
 export class Session {
@@ -19,12 +34,12 @@ export class Session {
   }
 
   /** Runs a drop, and sees to the files that lie where the registry does not reach. */
-  async dropping<T extends object>(tables: readonly TableName[], drop: () => Promise<T>): Promise<T> {
-    // eslint-disable-next-line @typescript-eslint/no-require-imports -- other statements touch no files
-    const { droppingFiles, TableError } = require('@schemalog/tables') as typeof import('@schemalog/tables');
-    return droppingFiles(this.client, tables, drop).catch((error: unknown) => {
-      throw error instanceof TableError ? new CommandError(printable(error.message)) : error;
-    });
+  dropping<T extends object>(tables: readonly TableName[], drop: () => Promise<T>): Promise<T> {
+    return withFiles(({ droppingFiles }) => droppingFiles(this.client, tables, drop));
+  }
+
+  renamePartition(table: Table, from: readonly string[], to: readonly string[]): Promise<Partition> {
+    return withFiles(({ renamePartition }) => renamePartition(this.client, table, from, to));
   }
 
   nameOf({ database = this.database, name }: TableRef): TableName {

@@ -31,7 +31,7 @@ export function each(names: readonly string[], shared: Method): Methods {
   return Object.fromEntries(names.map((name) => [name, shared]));
 }
 
-/** A method, and its twin that takes one more argument, which makes no difference here. */
+/** A method, and its twin that takes an environment context as one more argument. */
 export function withOptionalContext(name: string, shared: Method): Methods {
   return each([name, `${name}_with_environment_context`], shared);
 }

@@ -45,10 +45,6 @@ export class Session extends Call<MetastoreServices> {
     return warehouseOf(this);
   }
 
-  get mayDeleteData(): boolean {
-    return this.services.settings.metastore.deleteData;
-  }
-
   /** For work that follows a `read` and parses a schema for each item. Other requests are answered in between. */
   async peekAtEach<Item, T>(
     items: readonly Item[],

@@ -34,16 +34,18 @@ import {
   previewRewrite,
   settleCommits,
 } from '@schemalog/catalog';
-import type { Action } from '@schemalog/core';
+import type { Action, Registry } from '@schemalog/core';
 import { failures, qualify, quote, unlessRefused } from '@schemalog/core';
 import {
   catalogAct,
   createFolders,
   discardPartitions,
   discardTables,
+  movingPartition,
   withSurvey,
 } from '@schemalog/metastore';
 import { loadIceberg, remainsOf, remainsOfDatabase, remainsOfPartitions } from '@schemalog/metastore';
+import { Answer } from '../http/answer';
 import type { HttpCall } from '../http/call';
 import { needs } from '../http/permission';
 import type { Route } from '../http/route';
@@ -187,10 +189,22 @@ const partitionRoutes = [
   ),
   serve(catalog.alterPartition, onTable('write'), async (call, { query: { value: values }, body }) => {
     const input = { values, ...body };
-    const decide = await withSurvey(call, tableOf(call), (registry, survey) =>
-      alterPartitions(registry, tableOf(call), [{ values, input }], { survey }),
+    const table = tableOf(call);
+    const decide = await withSurvey(call, table, (registry, survey, movedTo?: string) =>
+      alterPartitions(registry, table, [{ values, input, movedTo }], { survey }),
     );
-    return call.write({ decide, present: (registry) => getPartition(registry, tableOf(call), input.values) });
+    const present = (registry: Registry) => getPartition(registry, table, input.values);
+    const answer = await movingPartition(
+      call,
+      table,
+      { values, input },
+      {
+        rehearse: (movedTo) => call.read((registry) => decide(registry, movedTo)),
+        write: (movedTo) => call.write({ decide: (registry) => decide(registry, movedTo), present }),
+        isRefusal: (result) => result instanceof Answer && result.status !== 200,
+      },
+    );
+    return answer ?? call.read(present);
   }),
 ];
 

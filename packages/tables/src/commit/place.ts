@@ -51,7 +51,7 @@ export async function namesHeldBy(holder: Holder | undefined): Promise<string[]>
   return (folder === undefined ? undefined : await store.visibleNames(folder)) ?? [];
 }
 
-/** A renamed partition keeps the folder of its old name. */
+/** A partition may have been given the folder of another name. */
 async function requireNoOtherPartition(client: RegistryClient, table: Table, { folder, label, name }: Place) {
   for await (const other of client.catalog.partitions(table)) {
     if (other.name === name || !liesIn(other, folder)) continue;

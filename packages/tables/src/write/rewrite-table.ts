@@ -88,24 +88,20 @@ class Rewrite {
       alteration,
       maxPartitions: group.length,
     } as const;
-    const [old, current] = [before, after].map(
-      (table) => new FileRows(client, table, typed(table.columns), options),
-    );
+    const old = new FileRows(client, before, typed(before.columns), options);
     return TableWrite.into(client, after, {}, settings, async (write) => {
       for (const values of group) {
         // Opened before it is read, so that the commit is refused if it has changed since.
         const { holder, label } = await write.open(values);
         if (!holder) throw new TableError(`${label} was dropped during the rewrite.`);
         const partition = values.length > 0 ? (holder as Partition) : undefined;
-        // A commit of thousands of partitions can be cut short, and has then converted some.
-        const isConverted = partition && !hasColumnsOf(before, after) && hasColumnsOf(partition, after);
         const part = await listPart({ ...before, storage: holder.storage }, partition);
         let count = 0;
         const placeOf = (index: number) => ({ file: label, row: count + index + 1 });
-        for await (const rows of (isConverted ? current : old)!.of(part)) {
+        for await (const rows of old.of(part)) {
           const converted = rows.map((row, index) => {
             try {
-              return isConverted ? row : this.convert(row);
+              return this.convert(row);
             } catch (error) {
               throw at(placeOf(index), error);
             }

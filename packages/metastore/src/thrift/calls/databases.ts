@@ -13,6 +13,7 @@ import { discardTables, remainsOfDatabase } from '../../remains';
 import type { Methods } from '../method';
 import { each, method, operation, writing } from '../method';
 import { nameMatcher } from '../patterns';
+import { skipsTrash } from '../purging';
 import type { Session } from '../session';
 import { ACID, catalogName, Database, databaseName, refused } from '../structs';
 import type { ValueOf } from '../wire/types';
@@ -50,7 +51,7 @@ function find(name: string, session: Session) {
 async function runDrop(args: ValueOf<typeof Drop>, session: Session): Promise<void> {
   const remains = await session.write(drop, args);
   if (!args.deleteData) return;
-  await discardTables(session, remains, session.mayDeleteData);
+  await discardTables(session, remains, skipsTrash(session, args));
   await session.warehouse.deleteIfEmpty(remains.location);
 }
 

@@ -7,7 +7,6 @@ import {
   fullName,
   getPartition,
   getTable,
-  homeOf,
   locationUnder,
   partitionName,
 } from '@schemalog/catalog';
@@ -16,15 +15,18 @@ import { quote } from '@schemalog/core';
 import { keepingStatistics } from '../column-statistics';
 import { fromPartition } from '../conversion';
 import { metastoreFailures } from '../exceptions';
-import { claimsOn, discardPartitions, liesAsNamed, remainsOfPartitions } from '../../remains';
-import { movingFolder } from '../folders';
+import { discardPartitions, remainsOfPartitions } from '../../remains';
+import { movingPartition } from '../../renames';
 import type { Methods } from '../method';
 import { method, operation, withOptionalContext, writing } from '../method';
+import type { DropOptions } from '../purging';
+import { requirePurgeable, skipsTrash } from '../purging';
 import type { Session } from '../session';
 import {
   ACID,
   catalogName,
   Columns,
+  EnvironmentContext,
   NoFields,
   Partition,
   refused,
@@ -149,53 +151,37 @@ async function runAlter(args: ValueOf<typeof Alteration>, session: Session): Pro
   await session.write(alter, args);
 }
 
-/** Left in its old folder, a partition would be overwritten by the next one to get its old name. */
-function plannedMove(
-  registry: Registry,
-  { values, changed, ...name }: ValueOf<typeof Rename>,
-  newName: string,
-) {
-  const table = getTable(registry, name);
-  const before = getPartition(registry, name, values);
-  const from = liesAsNamed(table, before) ? homeOf(before.storage.location) : undefined;
-  const to = locationUnder(table.storage.location, newName);
-  if (!from || !to || (changed.sd?.location && !isSameFolder(changed.sd.location, from))) return undefined;
-  return { from, to, claims: claimsOn(registry, { table, partitionsOnly: true }) };
-}
-
 async function runRename(args: ValueOf<typeof Rename>, session: Session): Promise<void> {
-  const { changed } = args;
-  const { sd } = changed;
-  const [newName = ''] = await session.rehearse(rename, args);
-  const move = await session.read((registry) => plannedMove(registry, args, newName));
-  await movingFolder(session, move, {
-    write(location) {
-      // An engine writes its files before it adds their partition, so a refusal then would come too late.
-      if (move && !location && !isSameFolder(move.from, move.to)) {
-        throw catalogFailures.invalidOperation(
-          `The metastore cannot move ${quote(move.from)}, where a write under the old name would land. ` +
-            'Copy the folder, add the new partition, and drop the old one.',
-        );
-      }
-      return session.write(
-        rename,
-        location ? { ...args, changed: { ...changed, sd: { ...sd, location } } } : args,
-      );
+  const { values, changed } = args;
+  const at = (location: string | undefined) =>
+    location ? { ...args, changed: { ...changed, sd: { ...changed.sd, location } } } : args;
+  const input = { values: changed.values, storage: { location: changed.sd?.location } };
+  await movingPartition(
+    session,
+    args,
+    { values, input },
+    {
+      rehearse: (movedTo) => session.rehearse(rename, at(movedTo)),
+      write: (movedTo) => session.write(rename, at(movedTo)),
     },
-    check: (registry) => getPartition(registry, args, changed.values),
-  });
+  );
 }
 
-async function runDrop(args: ValueOf<typeof Drop>, session: Session): Promise<true> {
-  await discardPartitions(session, await session.write(drop, args), session.mayDeleteData);
+async function runDrop(args: ValueOf<typeof Drop> & DropOptions, session: Session): Promise<true> {
+  await requirePurgeable(session, args, () => session.rehearse(drop, args));
+  const dropped = await session.write(drop, args);
+  await discardPartitions(session, dropped, skipsTrash(session, args)(dropped.table));
   return true;
 }
+
+const dropOptions = { deleteData: [4, bool], context: [5, EnvironmentContext] } as const;
 
 const DropRequest = struct({
   ...tableName,
   which: [3, struct({ names: [1, strings] }), REQUIRED],
   deleteData: [4, bool],
   ifExists: [5, bool],
+  context: [7, EnvironmentContext],
   needResult: [8, bool],
   catalog: [9, catalogName],
   skipColumns: [10, bool],
@@ -310,7 +296,7 @@ export const partitionWriteMethods: Methods = {
   ...withOptionalContext(
     'drop_partition',
     method({
-      takes: struct({ ...tableName, values: [3, strings, REQUIRED], deleteData: [4, bool] }),
+      takes: struct({ ...tableName, values: [3, strings, REQUIRED], ...dropOptions }),
       gives: bool,
       throws: DROP_THROWS,
       run: (args, session) => runDrop({ ...args, partitions: [args.values] }, session),
@@ -319,7 +305,7 @@ export const partitionWriteMethods: Methods = {
   ...withOptionalContext(
     'drop_partition_by_name',
     method({
-      takes: struct({ ...tableName, partition: [3, string, REQUIRED], deleteData: [4, bool] }),
+      takes: struct({ ...tableName, partition: [3, string, REQUIRED], ...dropOptions }),
       gives: bool,
       throws: DROP_THROWS,
       run: async (args, session) =>
@@ -327,7 +313,7 @@ export const partitionWriteMethods: Methods = {
     }),
   ),
   drop_partition_req: method({
-    takes: wrapped(struct({ ...eitherName, deleteData: [6, bool] })),
+    takes: wrapped(struct({ ...eitherName, deleteData: [6, bool], context: [7, EnvironmentContext] })),
     gives: bool,
     throws: DROP_THROWS,
     run: async (args, session) =>

@@ -1,6 +1,5 @@
 import type { Table as CatalogTable, TableInput, TableName } from '@schemalog/catalog';
 import {
-  alterPartitions,
   alterTable,
   catalogFailures,
   createTable,
@@ -10,18 +9,20 @@ import {
   getTable,
   isManaged,
   listPartitionNames,
-  listPartitions,
   locationUnder,
+  relocatePartitions,
 } from '@schemalog/catalog';
 import type { Plan, Registry } from '@schemalog/core';
-import { failures, inSteps, joinPlans, quote } from '@schemalog/core';
+import { failures, inReportedSteps, quote } from '@schemalog/core';
 import { keepingStatistics } from '../column-statistics';
 import { fromTable } from '../conversion';
 import { metastoreFailures } from '../exceptions';
 import { claimsOn, discardTables, remainsOf } from '../../remains';
-import { movingFolder, rebased } from '../folders';
+import { movingFolder, rebased } from '../../renames';
 import type { OperationContext, Methods } from '../method';
 import { each, method, operation, withOptionalContext } from '../method';
+import type { DropOptions } from '../purging';
+import { requirePurgeable, skipsTrash } from '../purging';
 import type { Session } from '../session';
 import { EnvironmentContext, NoFields, Table, tableName, tableNameAfterCatalog, writeId } from '../structs';
 import { isSameFolder } from '../../warehouse';
@@ -91,19 +92,13 @@ function decideAlteration(
   const input =
     isRename(args) && location === before.storage.location ? withPathKept(placed, before) : placed;
   const cascade = args.cascade ?? args.context?.properties?.CASCADE?.toLowerCase() === 'true';
-  const plan = alterTable(registry, args, input, { cascade });
   const from = before.storage.location;
-  if (movedTo === undefined || from === undefined) return { ...plan, reply: null };
-
-  const { reply: records } = inSteps(registry.state, (add) => {
-    add(plan);
-    const edits = listPartitions(registry, given).items.flatMap(({ values, storage }) => {
-      const location = rebased(storage.location, from, movedTo);
-      return location ? [{ values, input: { values, storage: { location } } }] : [];
-    });
-    return alterPartitions(registry, given, edits).records;
+  return inReportedSteps(registry.state, (add) => {
+    if (movedTo !== undefined && from !== undefined)
+      add(relocatePartitions(registry, args, (location) => rebased(location, from, movedTo)));
+    add(alterTable(registry, args, input, { cascade }));
+    return null;
   });
-  return joinPlans([plan, { records, reply: null }], null);
 }
 
 const alter = operation('alterTable', Alteration, decideAlteration);
@@ -127,20 +122,23 @@ function plannedMove(registry: Registry, args: Alteration, warehouse: string | u
     );
   const from = before.storage.location;
   if (!isManaged(before) || !keepsLocation(args, before)) return undefined;
-  const to = placeOf({ database: args.changed.dbName, name: args.changed.tableName });
+  const newName = { database: args.changed.dbName, name: args.changed.tableName };
+  const to = placeOf(newName);
   if (!from || !to || !isSameFolder(from, placeOf(before))) return undefined;
-  return { from, to, claims: claimsOn(registry, { table: before }) };
+  const lookUps = {
+    old: (now: Registry) => getTable(now, args),
+    new: (now: Registry) => getTable(now, newName),
+  };
+  return { from, to, location: to, claims: claimsOn(registry, { table: before }), lookUps };
 }
 
 async function runAlter(args: Alteration, session: Session): Promise<void> {
-  const { changed } = args;
   const move = isRename(args)
     ? await session.read((registry) => plannedMove(registry, args, session.warehouseRoot))
     : undefined;
-  if (move) await session.rehearse(alter, { ...args, movedTo: move.to });
   await movingFolder(session, move, {
+    rehearse: (movedTo) => session.rehearse(alter, { ...args, movedTo }),
     write: (movedTo) => session.write(alter, { ...args, movedTo }),
-    check: (registry) => getTable(registry, { database: changed.dbName, name: changed.tableName }),
   });
 }
 
@@ -168,9 +166,10 @@ async function runCreate({ table, ...constraints }: { table: Table }, session: S
   await session.warehouse.create([storage.location]);
 }
 
-async function runDrop(args: ValueOf<typeof Drop>, session: Session): Promise<void> {
+async function runDrop(args: ValueOf<typeof Drop> & DropOptions, session: Session): Promise<void> {
+  await requirePurgeable(session, args, () => session.rehearse(drop, args));
   const remains = await session.write(drop, args);
-  if (args.deleteData) await discardTables(session, remains, session.mayDeleteData);
+  if (args.deleteData) await discardTables(session, remains, skipsTrash(session, args));
 }
 
 const AlterRequest = struct({
@@ -231,10 +230,21 @@ export const tableWriteMethods: Methods = {
 
   ...withOptionalContext(
     'drop_table',
-    method({ takes: Drop, throws: ['NoSuchObject', 'Meta'], run: runDrop }),
+    method({
+      takes: struct({ ...tableName, deleteData: [3, bool], context: [4, EnvironmentContext] }),
+      throws: ['NoSuchObject', 'Meta'],
+      run: runDrop,
+    }),
   ),
   drop_table_req: method({
-    takes: wrapped(struct({ ...tableNameAfterCatalog, deleteData: [4, bool], dropPartitions: [6, bool] })),
+    takes: wrapped(
+      struct({
+        ...tableNameAfterCatalog,
+        deleteData: [4, bool],
+        context: [5, EnvironmentContext],
+        dropPartitions: [6, bool],
+      }),
+    ),
     throws: ['NoSuchObject', 'Meta'],
     run: runDrop,
   }),
