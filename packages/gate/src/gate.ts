@@ -9,7 +9,7 @@ import { defaultLimits, type GateLimits } from './limits';
 import { rationedWarnings, type Logger } from './log';
 import { Metrics, metricsServer } from './metrics';
 import { Enforcer } from './produce/enforcer';
-import { Inspector } from './produce/inspector';
+import { BatchInspector } from './produce/inspector';
 import { Reporter } from './produce/reporter';
 import { SIZE_BYTES } from './protocol/fields';
 import { MemoryBudget } from './proxy/memory-budget';
@@ -76,7 +76,7 @@ class RunningGate implements Gate {
     const checker = new RecordChecker(options.registry, options.rules, (result) =>
       metrics.lookups.inc({ result }),
     );
-    const inspector = new Inspector({
+    const inspector = new BatchInspector({
       covers,
       checker,
       maxUnpackedBytes: limits.maxUnpackedBytes,

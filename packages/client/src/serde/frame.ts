@@ -1,18 +1,13 @@
 // The wire format: how a record names its schema.
 import type { SchemaType } from '@schemalog/formats';
 import { ByteReader, ByteWriter } from '@schemalog/codecs';
+import { GUID_FRAME_BYTES, GUID_MAGIC, guidAt, ID_FRAME_BYTES, ID_MAGIC, idAt, SCHEMA_ID_HEADERS, type RecordPart } from '@schemalog/codecs/framing';
 import { SerializationError } from '../errors';
 
-const ID_MAGIC = 0;
-const GUID_MAGIC = 1;
-const ID_FRAME_BYTES = 5;
-const GUID_FRAME_BYTES = 17;
 const MAX_MESSAGE_INDEXES = 100;
 const FIRST_MESSAGE: readonly number[] = Object.freeze([0]);
 
-export type RecordPart = 'key' | 'value';
-
-export const SCHEMA_ID_HEADERS = { key: '__key_schema_id', value: '__value_schema_id' } as const;
+export { SCHEMA_ID_HEADERS, type RecordPart };
 
 type HeaderValue = Buffer | string | null | undefined;
 
@@ -103,11 +98,9 @@ export function readFrame(bytes: Buffer, options: FrameOptions = {}): Frame {
   }
   const location = header ? 'header' : 'prefix';
   const payloadStart = header ? 0 : end;
-  if (source[0] === ID_MAGIC) return { id: source.readInt32BE(1), location, messageIndexes, payloadStart };
-  const guid = source
-    .toString('hex', 1, GUID_FRAME_BYTES)
-    .replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
-  return { guid, location, messageIndexes, payloadStart };
+  const id = idAt(source, 0, end);
+  if (id !== undefined) return { id, location, messageIndexes, payloadStart };
+  return { guid: guidAt(source, 0, end)!, location, messageIndexes, payloadStart };
 }
 
 /** The bytes that name a schema, for the start of a record or for its header. */

@@ -4,6 +4,7 @@ import type { CodecOptions } from '../codec';
 import { expected, isObject } from '../misfit';
 import { bigDecimal, decimal, MAX_DECIMAL_DIGITS } from './decimals';
 import { date, timeOfDay, timestamp } from './times';
+import { uuidText } from '../framing';
 
 /** The meaning of a logical type. Both directions are exact, or throw. */
 export interface Conversion {
@@ -35,7 +36,7 @@ const textUuid: Conversion = {
 
 export const fixedUuid: Conversion = {
   ...textUuid,
-  fromRaw: (raw: Buffer) => raw.toString('hex').replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-'),
+  fromRaw: uuidText,
   toRaw: (value) => Buffer.from(requireUuid(value).replaceAll('-', ''), 'hex'),
 };
 

@@ -1,8 +1,6 @@
-import { SCHEMA_ID_HEADERS, type RecordPart } from '@schemalog/client';
+import { ID_HEADER_FIRST_BYTE, idAt, SCHEMA_ID_HEADERS, type RecordPart } from '@schemalog/codecs/framing';
 import type { RecordChecker } from './record';
 
-const ID_FRAME_BYTES = 5;
-const UNDERSCORE = 0x5f;
 const schemaHeaders = new Set<string>(Object.values(SCHEMA_ID_HEADERS));
 /** Fails every comparison, so that damage needs no test of its own. */
 const unreadable = NaN;
@@ -48,9 +46,9 @@ export class Skim {
     const length = this.varint();
     if (length === -1) return true;
     const { bytes, position: at } = this;
-    if (!(length >= ID_FRAME_BYTES && at + length <= this.bytes.length) || bytes[at] !== 0) return false;
+    const id = at + length <= bytes.length ? idAt(bytes, at, length) : undefined;
+    if (id === undefined) return false;
     this.position += length;
-    const id = (bytes[at + 1]! << 24) | (bytes[at + 2]! << 16) | (bytes[at + 3]! << 8) | bytes[at + 4]!;
     if (id === (part === 'key' ? this.lastPassed.key : this.lastPassed.value)) return true;
     this.lastPassed[part] = id;
     return this.checker.passesById(this.topic, part, id);
@@ -64,7 +62,7 @@ export class Skim {
       if (!(length >= 0)) return false;
       this.position += length;
       if (
-        this.bytes[start] === UNDERSCORE &&
+        this.bytes[start] === ID_HEADER_FIRST_BYTE &&
         schemaHeaders.has(this.bytes.toString('latin1', start, this.position))
       ) {
         return false;

@@ -1,12 +1,8 @@
 // Finds which schemas records name, as clients do: in the last id header if there is one, else in the first bytes.
+import { guidAt, ID_HEADER_FIRST_BYTE, idAt, SCHEMA_ID_HEADERS, type RecordPart } from '@schemalog/codecs/framing';
 import { batchLayout, type FetchedBatch, type Reader, type StoredRecord } from '@schemalog/kafka';
 
-const ID_FRAME_BYTES = 5;
-const GUID_FRAME_BYTES = 17;
-const UNDERSCORE = 0x5f;
 const RECENT_NAMES = 1024;
-
-export type Part = 'key' | 'value';
 
 /** A name is as in a report, such as `value:12`. A null key or value has none. */
 export type Visitor = (offset: number, timestamp: number, key?: string, value?: string) => void;
@@ -17,18 +13,17 @@ class PartNames {
   /** Records mostly name the same few ids, and must not each make a string. */
   private readonly recent = Array.from({ length: RECENT_NAMES }, () => ({ id: 0, name: '' }));
 
-  constructor(private readonly part: Part) {
-    this.header = `__${part}_schema_id`;
+  constructor(private readonly part: RecordPart) {
+    this.header = SCHEMA_ID_HEADERS[part];
     this.unframed = `${part}:unframed`;
   }
 
   at(bytes: Buffer, at: number, length: number): string {
-    if (length >= GUID_FRAME_BYTES && bytes[at] === 1) {
-      const hex = bytes.toString('hex', at + 1, at + GUID_FRAME_BYTES);
-      return `${this.part}:${hex.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')}`;
-    }
-    if (length < ID_FRAME_BYTES || bytes[at] !== 0) return this.unframed;
-    const id = (bytes[at + 1]! << 24) | (bytes[at + 2]! << 16) | (bytes[at + 3]! << 8) | bytes[at + 4]!;
+    const id = idAt(bytes, at, length);
+    if (id === undefined) {
+const guid = guidAt(bytes, at, length);
+return guid ? `${this.part}:${guid}` : this.unframed;
+}
     // A small number that was written as a long starts like this.
     if (id <= 0) return this.unframed;
     const slot = this.recent[id % RECENT_NAMES]!;
@@ -69,7 +64,7 @@ function visitEncoded({ header, reader }: NonNullable<FetchedBatch['encoded']>, 
     for (let headers = reader.varint(); headers > 0; headers--) {
       const nameLength = reader.varint();
       const at = reader.skip(nameLength);
-      const name = reader.buffer[at] === UNDERSCORE && reader.buffer.toString('latin1', at, at + nameLength);
+      const name = reader.buffer[at] === ID_HEADER_FIRST_BYTE && reader.buffer.toString('latin1', at, at + nameLength);
       if (name === keys.header) keyHeader = keys.next(reader) ?? key;
       else if (name === values.header) valueHeader = values.next(reader) ?? value;
       else reader.skip(Math.max(0, reader.varint()));

@@ -1,6 +1,7 @@
 // Counts what the records of a partition name, in spans of offsets, so that retention can take a span away.
+import type { RecordPart } from '@schemalog/codecs/framing';
 import type { FetchedBatch } from '@schemalog/kafka';
-import { visitNames, type Part, type Visitor } from './names';
+import { visitNames, type Visitor } from './names';
 
 /** The others are counted together, as `untracked`. */
 const MAX_NAMES = { key: 32, value: 256 };
@@ -22,11 +23,11 @@ export const isDense = ({ first, last, count }: Span): boolean => count === last
 
 export const isUntracked = (name: string): boolean => name === UNTRACKED.key || name === UNTRACKED.value;
 
-export function partNamedBy(name: string): Part | undefined {
-  return /^(key|value):(?!un)/.exec(name)?.[1] as Part | undefined;
+export function partNamedBy(name: string): RecordPart | undefined {
+  return /^(key|value):(?!un)/.exec(name)?.[1] as RecordPart | undefined;
 }
 
-export const untrackedOf = (part: Part): string => UNTRACKED[part];
+export const untrackedOf = (part: RecordPart): string => UNTRACKED[part];
 
 export function joinSpans(spans: readonly Span[]): Span {
   return {
@@ -124,7 +125,7 @@ export class Tally {
     return spans?.at(-1) ?? span;
   }
 
-  private isFull(part: Part): boolean {
+  private isFull(part: RecordPart): boolean {
     if (this.spans.size < MAX_NAMES[part]) return false;
     let names = 0;
     for (const name of this.spans.keys()) if (name[0] === part[0] && name[part.length + 1] !== 'u') names++;

@@ -4,7 +4,7 @@ import { emptied, encodeProduce, type PartitionData, type ProduceRequest } from 
 import { amendProduceResponse, partitionKey, type Rejection } from '../protocol/produce-response';
 import { unchanged, type ProduceFilter, type Screened } from './filter';
 import { Gaps, isIdempotent, isTransactional } from './gaps';
-import { summary, type Inspector, type Verdict } from './inspector';
+import { summary, type BatchInspector, type Verdict } from './inspector';
 
 const MAX_RECORD_ERRORS = 100;
 /** kafkajs stops here, and nothing else on the wire tells it from other clients. */
@@ -36,7 +36,7 @@ export class Enforcer implements ProduceFilter {
   private readonly gaps = new Gaps();
 
   constructor(
-    private readonly inspector: Inspector,
+    private readonly inspector: BatchInspector,
     private readonly client: string,
   ) {}
 

@@ -14,7 +14,7 @@ interface Sender {
   readonly clientId: string;
 }
 
-export interface InspectorOptions {
+interface InspectorOptions {
   readonly covers: (topic: string) => boolean;
   readonly checker: RecordChecker;
   readonly maxUnpackedBytes: number;
@@ -29,7 +29,7 @@ export function summary(faults: readonly BatchFault[]): string {
 }
 
 /** Checks produced batches, and logs and counts what it finds. */
-export class Inspector {
+export class BatchInspector {
   readonly covers;
 
   constructor(private readonly options: InspectorOptions) {

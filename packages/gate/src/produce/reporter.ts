@@ -1,7 +1,7 @@
 import { Lookups } from '../check/schemas';
 import type { ProduceRequest } from '../protocol/produce-request';
 import { unchanged, type ProduceFilter } from './filter';
-import type { Inspector } from './inspector';
+import type { BatchInspector } from './inspector';
 
 const MAX_BACKLOG_BYTES = 64 * 1024 * 1024;
 /** What a waiting request costs beyond its frame. */
@@ -12,7 +12,7 @@ export class Reporter {
   private backlogBytes = 0;
   private queue = Promise.resolve();
 
-  constructor(private readonly inspector: Inspector) {}
+  constructor(private readonly inspector: BatchInspector) {}
 
   filterFor(client: string): ProduceFilter {
     return {

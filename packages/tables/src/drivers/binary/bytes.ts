@@ -1,6 +1,7 @@
 import { fromTwosComplement, type ByteWriter } from '@schemalog/codecs';
 
 export { ByteReader, ByteWriter, fromTwosComplement, toTwosComplement } from '@schemalog/codecs';
+export { uuidText } from '@schemalog/codecs/framing';
 
 /** Up to six bytes fit a number, which is much the faster way. */
 export function unscaledFrom(stored: Buffer): number | bigint {
@@ -14,6 +15,3 @@ export function writtenBy(writer: ByteWriter): Buffer {
   return writer.bytes.subarray(0, writer.pos);
 }
 
-export function uuidText(stored: Buffer): string {
-  return stored.toString('hex').replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
-}
