@@ -42,7 +42,6 @@ const arrows = {
     'core',
     'catalog',
     'kafka',
-    'log',
     'node',
     'mirror',
     'server',

@@ -49,6 +49,8 @@ function createProgram(args: string[], terminal: Terminal, available: readonly C
   for (const { name, summary, load } of available) {
     const command = program.command(name).summary(summary);
     if (args.includes(name)) load().define(command, terminal);
+    const choices = command.commands.map((choice) => choice.name()).join(', ');
+    if (choices) command.showHelpAfterError(`The commands of schemalog ${name} are: ${choices}.`);
   }
   return program;
 }

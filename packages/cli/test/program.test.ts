@@ -71,3 +71,9 @@ test('--set splits at the first equals sign, and named options win over it', () 
     ['schemalog.data.dir', 'd'],
   ]);
 });
+
+test('a group of commands names them when it is given none of them', async () => {
+  const { exitCode, stderr } = await run(['loss', 'orders']);
+  expect(exitCode).toBe(2);
+  expect(stderr).toContain('The commands of schemalog loss are: list, acknowledge, declare.');
+});

@@ -54,8 +54,6 @@ export * from './rights/rights';
 export * from './state/backup-parts';
 export type { FeatureWarning, Extension, Records, RollCall } from './state/extension';
 export type { Journal } from './state/journal';
-export type { LazyIndex } from './state/lazy-index';
-export type { RecordedLoss } from './state/losses';
 export type * from './state/registry-state';
 export type { Row, Schema } from './state/schema';
 export { Table as RecordTable, type Slice } from './state/table';

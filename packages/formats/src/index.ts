@@ -7,6 +7,5 @@ export * from './models';
 export { indented, readJsonTree } from './json-text/layout';
 export { resolveAddress, type Need, type Outline } from './common/outline';
 export * from './parse';
-export type { AvroDefinition, AvroFile, AvroImporter } from './avro/idl';
-export type { Translation } from './json-text/translation';
+export type { AvroDefinition, AvroImporter } from './avro/idl';
 export { mayGiveUp, StepLimitError } from './common/budgets';

@@ -1,6 +1,6 @@
 export { decompress } from './batch/codecs';
 export { decodeBatches } from './batch/decode';
-export type { AbortedTransaction, DecodeOptions } from './batch/decode';
+export type { DecodeOptions } from './batch/decode';
 export { batchSizeBytes, encodeBatch } from './batch/encode';
 export * as batchLayout from './batch/layout';
 export { peek } from './batch/peek';

@@ -3,7 +3,7 @@ import { Script, createContext } from 'node:vm';
 const BASE_STEPS = 1_000_000;
 const STEPS_PER_BYTE = 4;
 export const CHARS_PER_STEP = 16;
-export const MAX_EXPRESSION_CHARS = 65_536;
+const MAX_EXPRESSION_CHARS = 65_536;
 const MAX_UNCOUNTED_MS = 1000;
 
 /** The work that one rule may do on one record. Steps, unlike time, come out the same on a busy machine. */

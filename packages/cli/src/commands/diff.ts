@@ -1,12 +1,12 @@
 import type { Change, RegistryClient } from '@schemalog/client';
 import { InvalidSchemaError } from '@schemalog/formats';
 import type { Command } from 'commander';
-import { CommandError, examples, exitCodes, type Terminal } from '../command';
+import { CommandError, examples, type Terminal } from '../command';
 import { addLocateOptions, isFileLocator, locate, LOCATOR_HELP, parseLocated } from '../folder/locate';
 import type { Located, LocateOptions } from '../folder/locate';
 import { subjectAndVersion } from '../io/arguments';
 import { withRegistry } from '../io/failures';
-import { count, printable, printResult } from '../io/output';
+import { count, printable, printResult, usageError } from '../io/output';
 import { addRegistryOptions, type RegistryOptions } from '../registry-options';
 import { contractOf } from '../schemas/contract';
 
@@ -48,7 +48,7 @@ export function define(command: Command, terminal: Terminal): void {
 
 async function withPredecessor(client: RegistryClient, text: string): Promise<[string, string]> {
   if (isFileLocator(text) || /^(gu)?id:/.test(text)) {
-    throw new CommandError(`Name a second schema to compare ${printable(text)} with.`, exitCodes.usage);
+    throw usageError(`Name a second schema to compare ${text} with.`);
   }
   const { subject, version } = subjectAndVersion(text);
   const versions = await client.listVersions(subject);

@@ -1,7 +1,7 @@
 import type { Draft, DraftOptions, RegistryClient, VersionState } from '@schemalog/client';
 import type { Command } from 'commander';
 import { examples, type Terminal } from '../command';
-import { performs, type Outcome } from '../governance/subcommand';
+import { performs, type Outcome, onSubject } from '../governance/subcommand';
 import { changeLines, lifecycleLines, listing, stateLine, timeOf } from '../governance/views';
 import { wholeNumber } from '../io/arguments';
 import {
@@ -54,16 +54,14 @@ export function define(command: Command, terminal: Terminal): void {
         ],
       ),
     );
-  const onSubject = (name: string, description: string) =>
-    command.command(name).description(description).argument('<subject>');
   const onDraft = (name: string, description: string) =>
-    onSubject(name, description).argument('<draft>', "the draft's id");
+    onSubject(command, name, description).argument('<draft>', "the draft's id");
   const schemaOf = async (client: RegistryClient, file: string, { type, ref }: SubmitOptions) => ({
     ...(await readSchemaInput(file, terminal, type)),
     references: await pinReferences(client, ref),
   });
 
-  const submit = withSchemaFile(onSubject('submit', 'check a schema file, and store it as a draft'));
+  const submit = withSchemaFile(onSubject(command, 'submit', 'check a schema file, and store it as a draft'));
   performs(submit, terminal, async (client, [subject, file]: [string, string], options: SubmitOptions) =>
     changed(await client.governance.submitDraft(subject, await schemaOf(client, file, options), options)),
   );

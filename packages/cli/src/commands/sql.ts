@@ -5,7 +5,7 @@ import type { Command } from 'commander';
 import { CommandError, examples, exitCodes, type Terminal } from '../command';
 import { asCommandError, reworded, withRegistry } from '../io/failures';
 import { inputName, readWhole, STDIN } from '../io/input';
-import { count, note, printable, printResult } from '../io/output';
+import { count, note, printable, printResult, usageError } from '../io/output';
 import { addRegistryOptions, type RegistryOptions } from '../registry-options';
 import { runStatement } from '../sql/run-statement';
 import { Session } from '../sql/session';
@@ -17,7 +17,7 @@ interface SqlOptions extends RegistryOptions {
 
 function requireOneScript(args: readonly string[]): void {
   const option = args.find((arg) => /^-\S+$/.test(arg));
-  if (option) throw new CommandError(printable(`unknown option '${option}'`), exitCodes.usage);
+  if (option) throw usageError(`unknown option '${option}'`);
   if (args.length > 1)
     throw new CommandError('Put the statements in quotes, as one argument.', exitCodes.usage);
 }

@@ -1,7 +1,7 @@
 import type { VersionSelector, VersionState } from '@schemalog/client';
 import type { Command } from 'commander';
 import { examples, type Terminal } from '../command';
-import { performs } from '../governance/subcommand';
+import { performs, onSubject } from '../governance/subcommand';
 import { lifecycleLines, listing, stateLine } from '../governance/views';
 import { versionSelector } from '../io/arguments';
 
@@ -24,13 +24,11 @@ export function define(command: Command, terminal: Terminal): void {
         ['schemalog state disable orders-value 3 --reason "It exposes card numbers."', 'Withdraw a version'],
       ),
     );
-  const onSubject = (name: string, description: string) =>
-    command.command(name).description(description).argument('<subject>');
   const onVersion = (name: string, description: string) =>
-    onSubject(name, description).argument('<version>', 'a number, or latest', versionSelector);
+    onSubject(command, name, description).argument('<version>', 'a number, or latest', versionSelector);
 
   performs(
-    onSubject('list', "list a subject's versions with their states"),
+    onSubject(command, 'list', "list a subject's versions with their states"),
     terminal,
     async ({ governance }, [subject]: [string]) => {
       const versions = await governance.listVersions(subject);

@@ -2,7 +2,7 @@ import { COMPATIBILITIES } from '@schemalog/api';
 import type { SubjectMetadata, SubjectMetadataQuery } from '@schemalog/client';
 import type { Command } from 'commander';
 import { examples, type Terminal } from '../command';
-import { performs, type Outcome } from '../governance/subcommand';
+import { performs, type Outcome, onSubject } from '../governance/subcommand';
 import { facts, listing, timeOf } from '../governance/views';
 import { oneOf } from '../io/arguments';
 
@@ -58,8 +58,6 @@ export function define(command: Command, terminal: Terminal): void {
         ['schemalog subject list --owner checkout --sort -updatedAt', "List a team's subjects"],
       ),
     );
-  const onSubject = (name: string, description: string) =>
-    command.command(name).description(description).argument('<subject>');
 
   const list = addFields(command.command('list').description('list the subjects that match'))
     .option('--name <part>', 'part of the name')
@@ -82,19 +80,19 @@ export function define(command: Command, terminal: Terminal): void {
   });
 
   performs(
-    onSubject('show', "print a subject's metadata"),
+    onSubject(command, 'show', "print a subject's metadata"),
     terminal,
     async ({ governance }, [subject]: [string]) => shown(await governance.getMetadata(subject)),
   );
 
   const set = addFields(
-    onSubject('set', 'create metadata, or change the given fields; an empty text clears one'),
+    onSubject(command, 'set', 'create metadata, or change the given fields; an empty text clears one'),
   );
   performs(set, terminal, async ({ governance }, [subject]: [string], options: SubjectMetadataQuery) =>
     shown(await governance.setMetadata(subject, fieldsOf(options))),
   );
 
-  const clear = onSubject('clear', "remove a subject's metadata; its versions and its level stay");
+  const clear = onSubject(command, 'clear', "remove a subject's metadata; its versions and its level stay");
   performs(clear, terminal, async ({ governance }, [subject]: [string]) => [
     await governance.deleteMetadata(subject),
     [`Removed the metadata of ${subject}.`],

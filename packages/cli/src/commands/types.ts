@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import type { RegistryClient } from '@schemalog/client';
 import { qualify, resolveAlias, storedSource } from '@schemalog/core';
 import type { Command } from 'commander';
-import { CommandError, examples, exitCodes, type Terminal } from '../command';
+import { CommandError, examples, type Terminal } from '../command';
 import { loadFolder, planFolder, type FolderOptions } from '../folder/folder-options';
 import { locateRegistered } from '../folder/locate';
 import { sourceOf } from '../folder/neighbours';
@@ -10,7 +10,7 @@ import { Sandbox } from '../folder/sandbox';
 import { oneOf } from '../io/arguments';
 import { withRegistry } from '../io/failures';
 import { cannotRead } from '../io/input';
-import { count, printable, printResult, table } from '../io/output';
+import { count, printable, printResult, table, usageError } from '../io/output';
 import { addRegistryOptions } from '../registry-options';
 import { describeProblem } from '../schemas/problems';
 import { includeOption } from '../schemas/schema-input';
@@ -71,7 +71,7 @@ async function gather(
       const rival = sources.get(source.subject);
       if (rival) {
         const message = `Both ${rival.label} and ${source.label} are ${source.subject}. Give each an --out of its own.`;
-        throw new CommandError(printable(message), exitCodes.usage);
+        throw usageError(message);
       }
       sources.set(source.subject, source);
     }

@@ -1,3 +1,4 @@
+import { printable } from '../io/output';
 import type { Comparison } from './compare';
 import type { Difference } from './inventory';
 
@@ -28,30 +29,25 @@ export function textReport({ equal, left, right, counts, differences }: Comparis
 }
 
 function describe({ kind, name, field, left, right }: Difference): string[] {
-  const item = `${kind} ${Object.values(name).map(printable).join(' ')}`;
+  const item = `${kind} ${Object.values(name).map(quoted).join(' ')}`;
   if (field === undefined) {
-    const fields = printable(left ?? right);
+    const fields = quoted(left ?? right);
     return [
       `${item}: only on the ${left === null ? 'right' : 'left'}${fields === '{}' ? '' : `: ${excerpt(fields, 0)}`}`,
     ];
   }
-  const [leftText, rightText] = [printable(left), printable(right)];
+  const [leftText, rightText] = [quoted(left), quoted(right)];
   let shared = 0;
   while (shared < leftText.length && leftText[shared] === rightText[shared]) shared++;
   return [
-    `${item}: ${printable(field)} differs`,
+    `${item}: ${quoted(field)} differs`,
     `  left   ${excerpt(leftText, shared)}`,
     `  right  ${excerpt(rightText, shared)}`,
   ];
 }
 
 /** JSON leaves some control characters as they are, and a terminal would obey them. */
-function printable(value: unknown): string {
-  return JSON.stringify(value).replace(
-    /\p{Cc}/gu,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-}
+const quoted = (value: unknown) => printable(JSON.stringify(value));
 
 /** The part of a long text that begins shortly before `at`. */
 function excerpt(text: string, at: number): string {

@@ -4,9 +4,8 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { loadShapes } from '@schemalog/api';
 import { InvalidSchemaError, translateYaml } from '@schemalog/formats';
-import { CommandError, exitCodes } from '../command';
 import { readSourceFile, UnreadableError } from '../io/input';
-import { printable } from '../io/output';
+import { usageError } from '../io/output';
 import { placeOf } from '../schemas/problems';
 
 export const BUF_FILES = ['buf.work.yaml', 'buf.yaml'];
@@ -45,7 +44,7 @@ function readSettings(file: string) {
   } catch (error) {
     if (!(error instanceof InvalidSchemaError || error instanceof UnreadableError)) throw error;
     const place = placeOf(file, 'position' in error ? error.position : undefined);
-    throw new CommandError(printable(`${place}: ${error.reason}.`), exitCodes.usage);
+    throw usageError(`${place}: ${error.reason}.`);
   }
 }
 

@@ -1,9 +1,9 @@
 // What `check` and `apply` share: their options, and the way from a directory to a plan.
 import type { RegistryClient } from '@schemalog/client';
 import type { Command } from 'commander';
-import { CommandError, exitCodes, type Terminal } from '../command';
+import { type Terminal } from '../command';
 import { pair, repeated, type Pair } from '../io/arguments';
-import { note, printable } from '../io/output';
+import { note, usageError } from '../io/output';
 import { startProgress } from '../progress';
 import type { RegistryOptions } from '../registry-options';
 import { includeOption } from '../schemas/schema-input';
@@ -62,7 +62,6 @@ export function loadFolder(
 ): Entry[] {
   const { files, manifest, notes } = readFolder(directory, subject, include);
   for (const text of notes) note(terminal, text);
-  const usageError = (message: string) => new CommandError(printable(message), exitCodes.usage);
   if (files.length + manifest.readers.length === 0)
     throw usageError(`${directory} holds no .avsc, .avdl, .avpr, .proto, .json or .yaml file with a schema.`);
   manifest.requireAllUsed(files.map(({ path }) => path));

@@ -2,10 +2,9 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, posix, relative, resolve, sep } from 'node:path';
 import { schemaTypeOfFile } from '@schemalog/client';
-import { CommandError, exitCodes } from '../command';
 import type { Pair } from '../io/arguments';
 import { cannotRead } from '../io/input';
-import { printable } from '../io/output';
+import { usageError } from '../io/output';
 import { languageOf } from '../schemas/translate';
 import { BUF_FILES, readWorkspace, workspacesAbove, type Workspace } from './buf-modules';
 import { Manifest, MANIFEST } from './manifest';
@@ -244,8 +243,7 @@ export function readFolder(
     ...manifest.include.map((path) => (posix.isAbsolute(path) ? path : join(directory, path))),
   ];
   const missing = roots.find((root) => !statSync(root, { throwIfNoEntry: false })?.isDirectory());
-  if (missing)
-    throw new CommandError(printable(`The import root ${missing} is no directory.`), exitCodes.usage);
+  if (missing) throw usageError(`The import root ${missing} is no directory.`);
   return new FolderReader(
     directory,
     manifest,

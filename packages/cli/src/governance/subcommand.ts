@@ -8,6 +8,10 @@ import { addRegistryOptions, type RegistryOptions } from '../registry-options';
 /** What a command found: as data for `--json`, and in words. */
 export type Outcome = readonly [result: unknown, lines: readonly string[]];
 
+export function onSubject(parent: Command, name: string, description: string): Command {
+  return parent.command(name).description(description).argument('<subject>');
+}
+
 /** Completes a command that makes a request and prints the outcome. `work` gets its arguments and options. */
 export function performs<Arguments extends unknown[], Options extends object = object>(
   command: Command,

@@ -1,6 +1,6 @@
 import { Writable } from 'node:stream';
 import { stringifyExactJson } from '@schemalog/client';
-import type { Terminal } from '../command';
+import { CommandError, exitCodes, type Terminal } from '../command';
 
 /** Users' text with its control characters spelled out, so that it can neither add lines nor drive a terminal. */
 export function printable(text: string): string {
@@ -8,6 +8,11 @@ export function printable(text: string): string {
     /[\p{Cc}\u2028\u2029]/gu,
     (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
+}
+
+/** For wrong arguments or paths. The message may quote users' text. */
+export function usageError(message: string): CommandError {
+  return new CommandError(printable(message), exitCodes.usage);
 }
 
 export function printLines(stream: Terminal['stdout'], lines: readonly string[]): void {

@@ -1,18 +1,15 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { CommandError, exitCodes } from '../command';
 import { MANIFEST } from '../folder/manifest';
 import { readFolder } from '../folder/read-folder';
-import { printable } from '../io/output';
-
-const refusal = (message: string) => new CommandError(printable(message), exitCodes.usage);
+import { usageError } from '../io/output';
 
 function inFolder<T>(directory: string, work: () => T): T {
   try {
     return work();
   } catch (error) {
     if (!(error as NodeJS.ErrnoException).syscall) throw error;
-    throw refusal(`Cannot write to ${directory}: ${(error as Error).message}.`);
+    throw usageError(`Cannot write to ${directory}: ${(error as Error).message}.`);
   }
 }
 
@@ -25,7 +22,7 @@ export function filesInTheWay(directory: string, { force }: { force?: boolean })
     .filter((path) => !path.startsWith('../'));
   const paths = [...schemas, ...(existsSync(join(directory, MANIFEST)) ? [MANIFEST] : [])];
   if (paths.length === 0 || force) return paths;
-  throw refusal(
+  throw usageError(
     `${directory} holds ${paths[0]} already. Choose an empty folder, or give --force to replace its schemas and manifest.`,
   );
 }
@@ -41,7 +38,7 @@ export function writeFolder(
       if (parent === '.') continue;
       parents.add(dirname(parent));
       if (lstatSync(join(directory, parent), { throwIfNoEntry: false })?.isSymbolicLink())
-        throw refusal(
+        throw usageError(
           `${join(directory, parent)} is a symbolic link, which could lead out of the folder. Nothing was written.`,
         );
     }
@@ -49,7 +46,8 @@ export function writeFolder(
     const stranger = [...files.keys()].find(
       (path) => !known.has(path) && lstatSync(join(directory, path), { throwIfNoEntry: false }),
     );
-    if (stranger) throw refusal(`${join(directory, stranger)} is in the way. Move it. Nothing was written.`);
+    if (stranger)
+      throw usageError(`${join(directory, stranger)} is in the way. Move it. Nothing was written.`);
     for (const path of known) rmSync(join(directory, path));
     for (const [path, text] of files) {
       mkdirSync(dirname(join(directory, path)), { recursive: true });

@@ -1,7 +1,16 @@
 // The wire format: how a record names its schema.
 import type { SchemaType } from '@schemalog/formats';
 import { ByteReader, ByteWriter } from '@schemalog/codecs';
-import { GUID_FRAME_BYTES, GUID_MAGIC, guidAt, ID_FRAME_BYTES, ID_MAGIC, idAt, SCHEMA_ID_HEADERS, type RecordPart } from '@schemalog/codecs/framing';
+import {
+  GUID_FRAME_BYTES,
+  GUID_MAGIC,
+  guidAt,
+  ID_FRAME_BYTES,
+  ID_MAGIC,
+  idAt,
+  SCHEMA_ID_HEADERS,
+  type RecordPart,
+} from '@schemalog/codecs/framing';
 import { SerializationError } from '../errors';
 
 const MAX_MESSAGE_INDEXES = 100;

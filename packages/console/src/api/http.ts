@@ -9,7 +9,7 @@ const TIMEOUT_MS = 60_000;
 /** The `Authorization` header. It ends with the tab, and no cookie exists that another site could ride on. */
 export const credentials = stored('sessionStorage', 'authorization');
 
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(
     message: string,
     /** 0 if nothing answered. */

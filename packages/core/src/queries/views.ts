@@ -7,7 +7,7 @@ import { DEFAULT_CONTEXT, qualify } from '../model/subject';
 import type { SchemaId } from '../model/subject';
 import type { Registry } from '../registry';
 import type { Row } from '../state/schema';
-import { resolveSource } from './references';
+import { storedSource } from './references';
 
 export interface ViewOptions {
   readonly format?: string;
@@ -28,13 +28,9 @@ const FORMATS_BY_TYPE = new Map([
   ['PROTOBUF', ['serialized', 'ignore_extensions']],
 ]);
 
-function sourceOf(registry: Registry, schema: PlacedContent) {
-  return resolveSource(registry, schema, { context: schema.context, liveOnly: false });
-}
-
 export function schemaText(registry: Registry, schema: PlacedContent, { format }: ViewOptions): string {
   if (!format || !FORMATS_BY_TYPE.get(schema.type)?.includes(format.toLowerCase())) return schema.text;
-  return registry.analyzer.run('print', { source: sourceOf(registry, schema), format });
+  return registry.analyzer.run('print', { source: storedSource(registry, schema), format });
 }
 
 function references(schema: PlacedContent, options: ViewOptions): readonly SchemaReference[] | undefined {
@@ -51,7 +47,7 @@ function schemaTags(
   { findTags }: ViewOptions,
 ): TaggedEntity[] | undefined {
   if (!findTags?.length) return undefined;
-  const entities = registry.analyzer.run('tags', { source: sourceOf(registry, schema) });
+  const entities = registry.analyzer.run('tags', { source: storedSource(registry, schema) });
   const asked = new Set(findTags);
   const wanted = (tag: string) => asked.has(tag) || asked.has('*');
   return unlessEmpty(entities.filter((entity) => entity.tags.some(wanted)));

@@ -1,5 +1,11 @@
 // Finds which schemas records name, as clients do: in the last id header if there is one, else in the first bytes.
-import { guidAt, ID_HEADER_FIRST_BYTE, idAt, SCHEMA_ID_HEADERS, type RecordPart } from '@schemalog/codecs/framing';
+import {
+  guidAt,
+  ID_HEADER_FIRST_BYTE,
+  idAt,
+  SCHEMA_ID_HEADERS,
+  type RecordPart,
+} from '@schemalog/codecs/framing';
 import { batchLayout, type FetchedBatch, type Reader, type StoredRecord } from '@schemalog/kafka';
 
 const RECENT_NAMES = 1024;
@@ -21,9 +27,9 @@ class PartNames {
   at(bytes: Buffer, at: number, length: number): string {
     const id = idAt(bytes, at, length);
     if (id === undefined) {
-const guid = guidAt(bytes, at, length);
-return guid ? `${this.part}:${guid}` : this.unframed;
-}
+      const guid = guidAt(bytes, at, length);
+      return guid ? `${this.part}:${guid}` : this.unframed;
+    }
     // A small number that was written as a long starts like this.
     if (id <= 0) return this.unframed;
     const slot = this.recent[id % RECENT_NAMES]!;
@@ -64,7 +70,8 @@ function visitEncoded({ header, reader }: NonNullable<FetchedBatch['encoded']>, 
     for (let headers = reader.varint(); headers > 0; headers--) {
       const nameLength = reader.varint();
       const at = reader.skip(nameLength);
-      const name = reader.buffer[at] === ID_HEADER_FIRST_BYTE && reader.buffer.toString('latin1', at, at + nameLength);
+      const name =
+        reader.buffer[at] === ID_HEADER_FIRST_BYTE && reader.buffer.toString('latin1', at, at + nameLength);
       if (name === keys.header) keyHeader = keys.next(reader) ?? key;
       else if (name === values.header) valueHeader = values.next(reader) ?? value;
       else reader.skip(Math.max(0, reader.varint()));

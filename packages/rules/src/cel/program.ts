@@ -26,7 +26,7 @@ export const STANDARD: CelEnv = celEnv({ funcs: FUNCTIONS, re2: { compile: patte
 /** Evaluation is synchronous, so there is one at a time. */
 let running: Budget;
 
-export function parseCel(text: string): Expr {
+function parseCel(text: string): Expr {
   let depth = 0;
   for (const [token] of text.matchAll(/"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[[\](){}]/g)) {
     if (token.length === 1 && (depth += '([{'.includes(token) ? 1 : -1) > MAX_BRACKET_DEPTH) {

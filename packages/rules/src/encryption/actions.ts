@@ -10,7 +10,7 @@ import { ALGORITHMS } from './ciphers';
 import type { Algorithm, Cipher } from './ciphers';
 
 /** With rotation, a ciphertext starts with a zero and the DEK's version. */
-export const VERSION_BYTES = 5;
+const VERSION_BYTES = 5;
 
 export interface Encryption {
   readonly kekName: string;

@@ -112,7 +112,7 @@ const TLS_1_2 =
   /^TLS_(?:(ECDHE_ECDSA|ECDHE_RSA|DHE_RSA)|RSA)_WITH_(?:AES_(128|256)_(?:CBC|(GCM))_(SHA(?:256|384)?)|CHACHA20_POLY1305_SHA256)$/;
 
 /** Undefined for a suite that is unknown or too weak for Node to offer. */
-export function cipherSuite(javaName: string): CipherSuite | undefined {
+function cipherSuite(javaName: string): CipherSuite | undefined {
   if (TLS_1_3.test(javaName)) return { name: javaName, version: 'TLSv1.3' };
   const [known, exchange, bits, mode, digest] = TLS_1_2.exec(javaName) ?? [];
   if (!known) return undefined;

@@ -71,7 +71,7 @@ const FORMATS: Record<SchemaType, { extension: string; text: (shape: Shape) => s
 };
 
 /** Two checkouts of one folder. In the later, some files have gained a field. */
-export function writeCheckouts(directory: string, type: SchemaType, size: number) {
+function writeCheckouts(directory: string, type: SchemaType, size: number) {
   const { extension, text } = FORMATS[type];
   const [before, after] = [join(directory, 'before'), join(directory, 'after')];
   let changed = 0;

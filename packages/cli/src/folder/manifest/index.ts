@@ -3,9 +3,8 @@ import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { RuleSet, SchemaType } from '@schemalog/client';
 import { entryOf, type Position } from '@schemalog/formats';
-import { CommandError, exitCodes } from '../../command';
 import type { Pair } from '../../io/arguments';
-import { printable } from '../../io/output';
+import { usageError } from '../../io/output';
 import type { JsonFile, KeyPath } from './json-file';
 import type * as JsonFiles from './json-file';
 import { fill, isPattern, partsOfPath, partsUsedBy, Pattern, PatternMap, tidyPath } from './pattern';
@@ -154,9 +153,7 @@ export class Manifest {
     const stray = (name: string, { key }: Rule) => {
       const message = `${name} matches no schema file within ${this.directory}. Correct it or remove it`;
       const full = `${message}; a file with no extension also needs a "type".`;
-      return key === undefined
-        ? new CommandError(printable(`${message}.`), exitCodes.usage)
-        : this.source!.error(['subjects', key], full);
+      return key === undefined ? usageError(`${message}.`) : this.source!.error(['subjects', key], full);
     };
     for (const [path, [rule]] of this.byPath) if (!known.has(path)) throw stray(path, rule!);
     const used = new Set(paths.flatMap((path) => this.byPattern.matching(path).map(({ value }) => value)));

@@ -5,9 +5,9 @@ import { decodeSource } from '@schemalog/codecs/text';
 import { positionAt, type Position } from '@schemalog/formats';
 import { findNodeAtLocation, getNodeValue, parseTree, printParseErrorCode } from 'jsonc-parser';
 import type { Node, ParseError } from 'jsonc-parser';
-import { CommandError, exitCodes } from '../../command';
+import { CommandError } from '../../command';
 import { cannotRead } from '../../io/input';
-import { printable } from '../../io/output';
+import { usageError } from '../../io/output';
 import { placeOf } from '../../schemas/problems';
 
 export type KeyPath = readonly (string | number)[];
@@ -56,7 +56,7 @@ export class JsonFile {
 
   private errorAt(offset: number, message: string): CommandError {
     const place = placeOf(this.file, positionAt(this.text, offset));
-    return new CommandError(printable(`${place}: ${message}`), exitCodes.usage);
+    return usageError(`${place}: ${message}`);
   }
 
   /** A parser keeps the last, and would drop the others without a word. */

@@ -84,6 +84,5 @@ export const ManifestShape = request({
     .optional()
     .describe('Applications that read subjects. Each apply renews them for 30 days.'),
 });
-export type WrittenManifest = Infer<typeof ManifestShape>;
 
 export { RuleSet as RuleSetShape };

@@ -6,7 +6,7 @@ import { Result, Results } from '../../components/Results';
 import { links } from '../../navigation/links';
 import { useParameters } from '../../navigation/location';
 import { count } from '../../words';
-import { hitKey, HitVersion } from './HitVersion';
+import { hitKey, HitResult, HitVersion } from './HitVersion';
 
 const HAS_WORD = /[\p{L}\p{N}]/u;
 
@@ -100,17 +100,7 @@ export function WordResults({ text }: { text: string }) {
       none="No name, doc or tag has these words."
       footer={<Footer found={query.data} place="words" />}
     >
-      {({ hits }) =>
-        hits.map((hit) => (
-          <Result
-            key={hitKey(hit)}
-            to={links.subject(hit.subject, { version: hit.version })}
-            name={hit.subject}
-          >
-            <HitVersion hit={hit} />
-          </Result>
-        ))
-      }
+      {({ hits }) => hits.map((hit) => <HitResult key={hitKey(hit)} hit={hit} />)}
     </Results>
   );
 }

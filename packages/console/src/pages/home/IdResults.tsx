@@ -1,9 +1,8 @@
 import { api } from '@schemalog/api';
 import { useGet } from '../../api/queries';
 import { Pager, usePaging } from '../../components/Pager';
-import { Result, Results } from '../../components/Results';
-import { links } from '../../navigation/links';
-import { hitKey, HitVersion } from './HitVersion';
+import { Results } from '../../components/Results';
+import { hitKey, HitResult } from './HitVersion';
 
 const ID = /^(?:id:? *)?(\d{1,10}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})$/i;
 
@@ -16,17 +15,7 @@ function Holders({ id }: { id: string }) {
       none="No schema has this id."
       footer={<Pager total={query.data?.total} place="ids" />}
     >
-      {({ hits }) =>
-        hits.map((hit) => (
-          <Result
-            key={hitKey(hit)}
-            to={links.subject(hit.subject, { version: hit.version })}
-            name={hit.subject}
-          >
-            <HitVersion hit={hit} />
-          </Result>
-        ))
-      }
+      {({ hits }) => hits.map((hit) => <HitResult key={hitKey(hit)} hit={hit} />)}
     </Results>
   );
 }

@@ -57,7 +57,7 @@ function isAmong({ name, groups, via }: Principal, grantees: Grantees): boolean 
 }
 
 /** The rules by name, and what they come to for each caller. */
-export class AccessRules extends Table<AccessRule> implements Records {
+class AccessRules extends Table<AccessRule> implements Records {
   private known = new WeakMap<Principal, Rights>();
 
   constructor(private readonly state: RegistryState) {

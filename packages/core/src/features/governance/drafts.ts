@@ -339,6 +339,6 @@ export function discardDraft(
 export const ANONYMOUS = 'anonymous';
 
 /** Nobody approves their own draft. Without logins and rules, there is no telling people apart. */
-export function mayApprove(draft: Draft, actor: string, rights: Rights): boolean {
+function mayApprove(draft: Draft, actor: string, rights: Rights): boolean {
   return (actor === ANONYMOUS && rights === UNRESTRICTED) || actor !== draft.author;
 }

@@ -14,4 +14,3 @@ export function unscaledFrom(stored: Buffer): number | bigint {
 export function writtenBy(writer: ByteWriter): Buffer {
   return writer.bytes.subarray(0, writer.pos);
 }
-
