@@ -1,5 +1,4 @@
 // How one record changes the state. This is the only way in, for our own writes too.
-import { isAscii } from 'node:buffer';
 import type { JsonObject } from '../model/input';
 import { MAX_INT32, readInteger, readObject, required } from '../model/input';
 import { contextOf, DEFAULT_CONTEXT, scopeMatcher } from '../model/subject';
@@ -12,21 +11,16 @@ import type { RegistryState } from './registry-state';
 /** Kinds that the log keeps for itself. */
 const LOG_KINDS = new Set(['writer']);
 
-/** Checking for ASCII and copying it is several times quicker than decoding UTF-8. */
-function decode(bytes: Buffer): string {
-  return bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8');
-}
-
 export function replay(state: RegistryState, record: LoggedRecord): void {
   const keyText = record.key?.toString() ?? null;
   // Karapace deletes with an empty value.
-  const valueText = record.value?.length ? decode(record.value) : undefined;
+  const valueText = record.value?.length ? record.value.toString() : undefined;
   let parsed: ParsedKey | undefined;
   try {
     if (keyText === null) throw new Error('The record has no key.');
     if (valueText === undefined || !applyPlain(state, keyText, valueText)) {
       parsed = parseKey(keyText);
-      applyRecord(state, record, { ...parsed, keyText, valueText });
+      applyRecord(state, record, parsed, keyText, valueText);
     }
     if (!state.recentRecords || state.journal.isRecording || (parsed && !isKept(parsed.key))) return;
     const identity = parsed?.spelling ?? keyText;
@@ -64,13 +58,13 @@ function applyPlain(state: RegistryState, keyText: string, valueText: string): b
   return false;
 }
 
-interface DecodedRecord extends ParsedKey {
-  readonly keyText: string;
-  readonly valueText: string | undefined;
-}
-
-function applyRecord(state: RegistryState, record: LoggedRecord, decoded: DecodedRecord): void {
-  const { key, spelling, keyText, valueText, expectedOffset = record.offset } = decoded;
+function applyRecord(
+  state: RegistryState,
+  record: LoggedRecord,
+  { key, spelling, expectedOffset = record.offset }: ParsedKey,
+  keyText: string,
+  valueText: string | undefined,
+): void {
   if (key.keytype === 'NOOP' && !holdsState(key)) return;
   const isTombstone = valueText === undefined;
   if (!isTombstone && expectedOffset !== record.offset && !state.options.ignoreRedpandaSeq) {
