@@ -32,8 +32,8 @@ const parsers: Record<SchemaType, () => Parser> = {
   PROTOBUF: () => protobuf().parseProtobuf,
 };
 
-function withoutByteOrderMark(text: string): string {
-  return text.startsWith('\uFEFF') ? text.slice(1) : text;
+function withoutMark(source: SchemaSource): SchemaSource {
+  return source.text.startsWith('\uFEFF') ? { ...source, text: source.text.slice(1) } : source;
 }
 
 /** Throws `InvalidSchemaError`. */
@@ -42,7 +42,7 @@ export function parseSchema(
   options: ParseOptions,
   limits: FormatLimits = defaultFormatLimits,
 ): ParsedSchema {
-  return parsers[source.type]()({ ...source, text: withoutByteOrderMark(source.text) }, options, limits);
+  return parsers[source.type]()(withoutMark(source), options, limits);
 }
 
 /**
@@ -83,5 +83,5 @@ export function fingerprint64(canonicalForm: string): string {
 
 /** A Protobuf schema and all that it needs as a `FileDescriptorSet`, the schema's own file last. */
 export function descriptorSet(source: SchemaSource): Uint8Array {
-  return protobuf().descriptorSet({ ...source, text: withoutByteOrderMark(source.text) });
+  return protobuf().descriptorSet(withoutMark(source));
 }

@@ -147,7 +147,7 @@ export class Call<Services extends NodeServices = NodeServices> {
   /** Decides a write here if this node leads, and otherwise relays it to the leader. */
   async submit<Reply, Answer>(
     { decide, recall, present, withoutEvent, ownsMirror }: Write<Reply>,
-    { portable, ...relay }: Relay<Answer>,
+    relay: Relay<Answer>,
   ): Promise<WriteResult<unknown, Answer>> {
     const { node, health } = this.services;
     if (health.starting && relay.lease === undefined) await health.starting;
@@ -158,7 +158,7 @@ export class Call<Services extends NodeServices = NodeServices> {
       attempt: ForwardAttempt,
     ): Promise<ForwardResult<Answer | undefined>> => {
       try {
-        if (target.foreign && !portable) throw needsOwnLeader(target);
+        if (target.foreign && !relay.portable) throw needsOwnLeader(target);
         // Another product knows nothing of the rules, so only a write that passes here is sent to it.
         if (target.foreign && !this.rights.isAdmin) await this.read(decide);
       } catch (refusal) {
@@ -173,7 +173,11 @@ export class Call<Services extends NodeServices = NodeServices> {
       return withoutEvent ? plan : this.recorded(state, plan);
     };
     const headers = [{ key: 'X-Request-ID', value: Buffer.from(this.requestId, 'latin1') }];
-    const result = await node.write({ decide: planned, recall }, { ...relay, headers, forward });
+    const { requestId, lease, hops, owner } = relay;
+    const result = await node.write(
+      { decide: planned, recall },
+      { requestId, lease, hops, owner, headers, forward },
+    );
     if (refused) throw refused.refusal;
     if (result.kind === 'forwarded') return { ...result, answer: result.answer as Answer };
     // No second check: the write has landed, even if it took away the caller's own permission.

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, hash as digest } from 'node:crypto';
 import type { Hash } from 'node:crypto';
 import type { SchemaReference, SchemaType } from '@schemalog/formats';
 import { failures, quote } from '../failures';
@@ -92,6 +92,8 @@ function hashReference(hash: Hash, { name, subject, version }: SchemaReference):
 
 /** Confluent's identity of a schema. The type is not part of it. */
 export function guidOf({ text, references, metadata, ruleSet }: Content): string {
+  // Making a `Hash` takes as long as hashing a usual text.
+  if (references.length === 0 && !metadata && !ruleSet) return formatGuid(digest('md5', text));
   const hash = createHash('md5').update(text);
   for (const reference of references) hashReference(hash, reference);
   if (metadata) hash.update(metadataParts(metadata).join(''));

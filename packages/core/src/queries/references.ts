@@ -78,7 +78,13 @@ export function resolveSource(
     // A name is marked before its dependencies are visited, which also ends a cycle.
     if (seenNames.has(reference.name)) return pinned;
     seenNames.add(reference.name);
-    dependencies.push({ ...pinned, ...entryOf(visited, schema, () => contentOf(schema, depth)) });
+    const { name, subject } = reference;
+    dependencies.push({
+      name,
+      subject,
+      version,
+      ...entryOf(visited, schema, () => contentOf(schema, depth)),
+    });
     return pinned;
   };
   return {

@@ -40,9 +40,13 @@ export class Text {
   }
 }
 
+/** A registration asks about the same text several times in a row. */
+let lastHashed = { text: '', hash: 0 };
+
 /** Cut to a small integer, which V8 stores without a box. */
 function hashOf(text: string): number {
-  return crc32(text) >> 1;
+  if (text !== lastHashed.text) lastHashed = { text, hash: crc32(text) >> 1 };
+  return lastHashed.hash;
 }
 
 /**

@@ -9,7 +9,7 @@ export { isPromotion, namesMatch } from './resolution';
 export { outlineAvro } from './read';
 
 export const parseAvro: Parser = ({ text, dependencies }, options, limits) =>
-  new AvroSchema(text, { ...options, dependencies, limits });
+  new AvroSchema(text, { dependencies, limits, ...options });
 
 /** The specification's Parsing Canonical Form. It drops defaults and logical types, so it is no identity. */
 export function parsingCanonicalForm(parsed: ParsedSchema): string {

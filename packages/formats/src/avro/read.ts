@@ -45,7 +45,7 @@ interface Scope extends ReadSettings {
 
 function newScope(text: string, settings: ReadSettings): Scope {
   const expansion = expansionBudget(sourceChars({ text, dependencies: settings.dependencies }));
-  return { ...settings, names: new Map(), external: new Set(), expansion };
+  return { names: new Map(), external: new Set(), expansion, ...settings };
 }
 
 export function outlineAvro(text: string): Outline {

@@ -98,10 +98,10 @@ export class HttpCall extends Call<Services> {
     if (check) await this.demand(check);
     const forwarding = forwardingOf(this.request);
     const result = await this.submit(write, {
-      ...forwarding,
       owner: logins.writerTag(this.identity),
       portable: !OWN_ROOTS.some((root) => this.target.path.startsWith(root)),
       forward: (target, attempt) => peers.forward(this, target, attempt),
+      ...forwarding,
     });
     if (result.kind === 'forwarded') return result.answer;
     if (forwarding.hops) this.responseHeaders.push(OFFSET_HEADER, String(result.offset));
