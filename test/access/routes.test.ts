@@ -1,15 +1,17 @@
 // Generated from the route table, so that a new route is tried as soon as it exists.
 import { ACTIONS } from '@schemalog/core';
-import { allRoutes } from '../../packages/server/src/routes';
+import { routeTable } from '../../packages/server/src/routes';
 import { loadSettings } from '../../packages/server/src/settings';
 import type { Registry } from '../support/registry';
 import { sampleFor, SECRET, SECRET_PATTERNS } from './samples';
 import { as, startSecured, type User } from './support';
 
-const routes = allRoutes(loadSettings({ env: {} }).settings).map((route) => ({
-  ...route,
-  title: `${route.method} ${route.path}`,
-}));
+const routes = routeTable(loadSettings({ env: {} }).settings)
+  .all()
+  .map((route) => ({
+    ...route,
+    title: `${route.method} ${route.path}`,
+  }));
 
 const WITHOUT_LOGIN = /^GET \/(health\/|ui\b|api\/v1\/login$)|^POST .*\/probe$/;
 

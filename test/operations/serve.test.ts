@@ -113,3 +113,19 @@ describeNeeding([program('curl')], 'the greeting', () => {
     expect(JSON.parse(await run('sh', ['-c', line]))).toMatchObject({ id: 1 });
   });
 });
+
+test('a node that only registers and reads loads no other feature', async () => {
+  const spy = join(scratch(), 'spy.js');
+  writeFileSync(spy, "process.on('exit', () => console.error(Object.keys(require.cache).join('\\n')));");
+  const server = serve(['--port', '0', '--data-dir', scratch()], { env: { NODE_OPTIONS: `-r "${spy}"` } });
+  const url = await server.serving();
+  await getJson(`${url}/schemas/ids/${await register(url, 'kept', '"long"')}`);
+  server.child.kill('SIGTERM');
+  await server.exited;
+
+  const loaded = server.output.stderr.split('\n');
+  expect(loaded).toContainEqual(expect.stringContaining('formats/dist/avro/read.js'));
+  const unused =
+    /\/(express|zod|kafkajs|yaml|@aws-sdk|@bufbuild)\/|\/(warehouse|tables|gate|client)\/dist\/|\/dist\/(ddl|iceberg|thrift|idl)\//;
+  expect(loaded.filter((file) => unused.test(file))).toEqual([]);
+});

@@ -1,9 +1,11 @@
-import { allRoutes } from '../../packages/server/src/routes';
+import { routeTable } from '../../packages/server/src/routes';
 import { loadSettings } from '../../packages/server/src/settings';
 import { FIXED_SIZE_ROUTES, play, workloads } from '../../scripts/src/bench/routes/workloads';
 import { startRegistry } from '../support/registry';
 
-const routes = allRoutes(loadSettings({ env: {} }).settings).map(({ method, path }) => `${method} ${path}`);
+const routes = routeTable(loadSettings({ env: {} }).settings)
+  .all()
+  .map(({ method, path }) => `${method} ${path}`);
 
 const measured = new Set<string>();
 for (const workload of workloads) {

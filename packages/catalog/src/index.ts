@@ -25,7 +25,6 @@ export * from './files';
 export { COMMIT_PARAMETER, commitLocation, homeOf, locationUnder } from './locations';
 export * from './marks';
 export { getDatabase, listDatabases } from './queries/databases';
-export { isBehind } from './state/iceberg-following';
 export {
   getPartition,
   identify,
@@ -34,4 +33,4 @@ export {
   partitionsByNames,
 } from './queries/partitions';
 export { altersIceberg, findTables, getTable, listTables, tablesUsing } from './queries/tables';
-export { catalog as catalogExtension, CatalogState } from './state/catalog-state';
+export * from './state';

@@ -1,5 +1,5 @@
 // A node loads nothing of Iceberg until a request or a table needs it.
-import { CatalogState, isBehind } from '@schemalog/catalog';
+import { CatalogState, isBehind } from '@schemalog/catalog/state';
 import { activeMirror } from '@schemalog/core';
 import type { CatalogCall } from './act';
 import type * as Iceberg from './iceberg';

@@ -11,9 +11,6 @@ import type { CatalogSettings } from './services';
 
 const { isWithin, pathOf, resolveLinks } = store;
 
-const FIRST_SWEEP_AFTER_MS = 60_000;
-const SWEEP_INTERVAL_MS = 3_600_000;
-
 export function isSameFolder(a: string | undefined, b: string | undefined): boolean {
   return (pathOf(a) ?? a) === (pathOf(b) ?? b);
 }
@@ -145,18 +142,13 @@ export class Warehouse {
     });
   }
 
-  /** Deletes what has expired in the trash from now on, until the function that it gives is called. */
-  keepSweeping(): () => void {
-    const { root } = this;
-    if (root === undefined) return () => {};
-    const warn = ({ message }: Error) => this.logger.warn({ cause: message }, 'The trash was not emptied');
-    const after = (delayMs: number): NodeJS.Timeout =>
-      setTimeout(() => {
-        timer = after(SWEEP_INTERVAL_MS);
-        new Trash(root).sweep(Date.now()).catch(warn);
-      }, delayMs).unref();
-    let timer = after(FIRST_SWEEP_AFTER_MS);
-    return () => clearTimeout(timer);
+  /** Deletes what has expired in the trash. */
+  async sweep(): Promise<void> {
+    try {
+      if (this.root !== undefined) await new Trash(this.root).sweep(Date.now());
+    } catch (error) {
+      this.logger.warn({ cause: (error as Error).message }, 'The trash was not emptied');
+    }
   }
 
   /** For a database's folder, which may also hold the files of external tables. */

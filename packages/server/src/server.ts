@@ -1,7 +1,7 @@
 import { tmpdir } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LogError, systemClock } from '@schemalog/log';
-import { keepIcebergFollowing, type RunningMetastore, warehouseOf } from '@schemalog/metastore';
+import { keepIcebergFollowing, keepSweeping, type RunningMetastore } from '@schemalog/metastore/resident';
 import type * as Mirror from '@schemalog/mirror';
 import {
   Analysis,
@@ -22,7 +22,7 @@ import { createLeanRouter, createRequestListener } from './http/request-listener
 import type { Services } from './http/services';
 import { Metrics, snapshotOf, startReporters } from './metrics';
 import { openLog } from './open-log';
-import { allRoutes } from './routes';
+import { routeTable } from './routes';
 import { startMetastore } from './routes/metastore';
 import type { Settings } from './settings';
 import { withBoundPorts } from './settings';
@@ -137,7 +137,7 @@ export async function startServer(given: Settings, { logger, signal }: StartOpti
     const services = withMirror(assemble(settings, storage, certificates, logins, logger), certificates);
     const { node, health, peers, analysis, metrics } = services;
     closers.push(
-      warehouseOf({ services }).keepSweeping(),
+      keepSweeping(services),
       () => node.stop(),
       () => storage.close(),
       () => health.stop(),
@@ -148,8 +148,8 @@ export async function startServer(given: Settings, { logger, signal }: StartOpti
     );
     certificates.watch(settings.certificateCheckMs, logger);
     logins.watch(logger);
-    const routes = allRoutes(settings);
-    listeners.serve(createRequestListener(services, routes), createLeanRouter(services, routes));
+    const routes = routeTable(settings);
+    listeners.serve(createRequestListener(services, routes), createLeanRouter(services, routes.hot));
     const started = node.start().then(() => storage.keysets.start(node));
     const starting = Promise.race([started, storage.connected.then(() => started)]);
     await (health.starting = unlessAborted(starting, signal));

@@ -3,7 +3,7 @@ import { IncomingMessage, ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream';
 import { createGzip, gzip } from 'node:zlib';
 import { Failure, failures } from '@schemalog/core';
-import { loadIceberg } from '@schemalog/metastore';
+import { loadIceberg } from '@schemalog/metastore/resident';
 import { ANONYMOUS, NotHolder } from '@schemalog/node';
 import { unauthorized } from '../auth/verified';
 import { digestOf } from '../auth/vouching';

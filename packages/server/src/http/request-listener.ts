@@ -3,12 +3,12 @@ import { unlessRefused } from '@schemalog/core';
 import { Exchange } from './exchange';
 import type * as ExpressApp from './express-app';
 import type { LeanRouter } from './lean-connection';
-import type { Route } from './route';
+import type { Route, RouteTable } from './route';
 import type { Services } from './services';
 import { decodeSegment, parseTarget, type Target } from './target';
 
-export function createRequestListener(services: Services, routes: readonly Route[]): RequestListener {
-  const matchHot = hotRouter(routes);
+export function createRequestListener(services: Services, routes: RouteTable): RequestListener {
+  const matchHot = hotRouter(routes.hot);
   let routeByExpress: ExpressApp.ExpressRouter | undefined;
   return (request, response) => {
     const exchange = new Exchange(services, request, response);
@@ -17,7 +17,7 @@ export function createRequestListener(services: Services, routes: readonly Route
       if (hot) return exchange.run(hot.route, target, hot.parameters);
       target.path.split('/').forEach(decodeSegment);
       // eslint-disable-next-line @typescript-eslint/no-require-imports -- kept out of start-up
-      routeByExpress ??= (require('./express-app') as typeof ExpressApp).createExpressRouter(routes);
+      routeByExpress ??= (require('./express-app') as typeof ExpressApp).createExpressRouter(routes.all());
       routeByExpress(request, response, { exchange, target, originalUrl: request.url });
     };
     try {
@@ -44,7 +44,7 @@ export function createLeanRouter(services: Services, routes: readonly Route[]): 
   };
 }
 
-export interface RouteMatch {
+interface RouteMatch {
   readonly route: Route;
   readonly parameters: Record<string, string>;
 }
@@ -54,11 +54,9 @@ function compile(route: Route) {
   return { route, names, pattern: new RegExp(`^${route.path.replace(/\{\w+\}/g, '([^/]+)')}/?$`) };
 }
 
-/** Matches the few routes marked `hot` exactly as express would. */
-export function hotRouter(
-  routes: readonly Route[],
-): (method: string, path: string) => RouteMatch | undefined {
-  const compiled = routes.filter((route) => route.hot || route.lean).map(compile);
+/** Matches a few routes exactly as express would. */
+function hotRouter(routes: readonly Route[]): (method: string, path: string) => RouteMatch | undefined {
+  const compiled = routes.map(compile);
   return (method, path) => {
     for (const { route, names, pattern } of compiled) {
       const match = route.method === method && pattern.exec(path);

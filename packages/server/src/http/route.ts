@@ -39,3 +39,10 @@ export function route(
 ): Route {
   return { method, path, permission, handle: (call) => call.handle(permission, handle), ...options };
 }
+
+export interface RouteTable {
+  /** Those that are matched ahead of express. */
+  readonly hot: readonly Route[];
+  /** Loads the code of every feature. */
+  all(): Route[];
+}

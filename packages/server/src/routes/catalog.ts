@@ -44,7 +44,8 @@ import {
   movingPartition,
   withSurvey,
 } from '@schemalog/metastore';
-import { loadIceberg, remainsOf, remainsOfDatabase, remainsOfPartitions } from '@schemalog/metastore';
+import { remainsOf, remainsOfDatabase, remainsOfPartitions } from '@schemalog/metastore';
+import { loadIceberg } from '@schemalog/metastore/resident';
 import { Answer } from '../http/answer';
 import type { HttpCall } from '../http/call';
 import { needs } from '../http/permission';

@@ -1,7 +1,7 @@
 // Iceberg's REST catalog. Its operations check the caller's rights themselves, as many names are in the body.
 import type { Method } from '@schemalog/api';
-import type { IcebergOperation } from '@schemalog/metastore';
-import { loadIceberg } from '@schemalog/metastore';
+import type { IcebergOperation } from '@schemalog/metastore/resident';
+import { loadIceberg } from '@schemalog/metastore/resident';
 import { Answer } from '../http/answer';
 import type { HttpCall } from '../http/call';
 import { needs } from '../http/permission';

@@ -1,52 +1,26 @@
-import type { Route } from '../http/route';
+import type { RouteTable } from '../http/route';
 import type { Settings } from '../settings';
-import { accessRoutes } from './access';
-import { associationRoutes } from './associations';
-import { catalogRoutes } from './catalog';
-import { compatibilityRoutes } from './compatibility';
-import { consoleRoutes } from './console';
-import { eventRoutes } from './events';
-import { evolutionRoutes } from './evolution';
-import { fingerprintRoutes } from './fingerprints';
-import { governanceRoutes } from './governance';
+import type * as Features from './features';
 import { icebergRoutes } from './iceberg';
-import { keyRoutes } from './keys';
-import { lossRoutes } from './losses';
-import { metastoreRoutes } from './metastore';
-import { mirrorRoutes } from './mirror';
 import { operationRoutes } from './operations';
 import { registrationRoutes } from './registration';
 import { schemaRoutes } from './schemas';
-import { scopeRoutes } from './scopes';
-import { searchRoutes } from './search';
-import { serdesRoutes } from './serdes';
 import { subjectRoutes } from './subjects';
-import { usageRoutes } from './usage';
 
-/** Hot routes are tried in this order, so the busiest come first. */
-export function allRoutes(settings: Settings): Route[] {
-  return [
+export function routeTable(settings: Settings): RouteTable {
+  // Hot routes are tried in this order, so the busiest come first.
+  const busiest = [
     ...schemaRoutes(settings),
     ...subjectRoutes(settings),
     ...registrationRoutes(settings),
-    ...compatibilityRoutes,
-    ...scopeRoutes,
-    ...associationRoutes,
-    ...keyRoutes,
-    ...evolutionRoutes,
-    ...fingerprintRoutes,
-    ...governanceRoutes,
-    ...serdesRoutes(settings),
-    ...searchRoutes,
-    ...consoleRoutes,
-    ...eventRoutes,
-    ...usageRoutes,
-    ...accessRoutes,
-    ...catalogRoutes,
     ...icebergRoutes,
-    ...metastoreRoutes(settings),
-    ...lossRoutes,
-    ...mirrorRoutes,
-    ...operationRoutes,
   ];
+  return {
+    hot: [...busiest, ...operationRoutes].filter((route) => route.hot || route.lean),
+    all() {
+      // eslint-disable-next-line @typescript-eslint/no-require-imports -- kept out of start-up
+      const { featureRoutes } = require('./features') as typeof Features;
+      return [...busiest, ...featureRoutes(settings), ...operationRoutes];
+    },
+  };
 }

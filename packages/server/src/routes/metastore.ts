@@ -1,8 +1,8 @@
 // How the writes of a follower's Thrift clients reach the leader, which need not have a Thrift port itself.
 import { api } from '@schemalog/api';
 import { Failure } from '@schemalog/core';
-import { loadThrift } from '@schemalog/metastore';
-import type { RunningMetastore } from '@schemalog/metastore';
+import { loadThrift } from '@schemalog/metastore/resident';
+import type { RunningMetastore } from '@schemalog/metastore/resident';
 import type { Call, Relay } from '@schemalog/node';
 import type { Answer } from '../http/answer';
 import { needs } from '../http/permission';
