@@ -5,7 +5,7 @@ import { decodeSource } from '@schemalog/codecs/text';
 import { positionAt, type Position } from '@schemalog/formats';
 import { findNodeAtLocation, getNodeValue, parseTree, printParseErrorCode } from 'jsonc-parser';
 import type { Node, ParseError } from 'jsonc-parser';
-import { CommandError } from '../../command';
+import type { CommandError } from '../../command';
 import { cannotRead } from '../../io/input';
 import { usageError } from '../../io/output';
 import { placeOf } from '../../schemas/problems';
