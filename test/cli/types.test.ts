@@ -249,6 +249,15 @@ test('the types take what the serializer takes, and hold what the deserializer g
       lines.push('// @ts-expect-error', write(text));
     }
   }
+  const payments = { registry: new client.RegistryClient(registry().url), ...subjects['payments-value'] };
+  const refunds = new client.Serializer({ ...payments, recordName: 'pay.Refund' });
+  await expect(
+    new client.Deserializer(payments).deserialize(
+      'payments',
+      await refunds.serialize('payments', { cents: 1 }),
+    ),
+  ).rejects.toThrow('The value is a pay.Refund, but the reader takes only a pay.Payment.');
+
   folder({ 'uses.ts': lines.join('\n') }, out);
   expect(compile(out)).toEqual([]);
 

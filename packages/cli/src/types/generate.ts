@@ -94,11 +94,13 @@ export function generate(sources: readonly TypeSource[], options: TypeOptions): 
     const typed = (type: string, ...more: string[]) =>
       `typed<${alias}.${type}, ${alias}.Input.${type}>(${[schema, ...more].join(', ')})`;
     imports.push(`import type * as ${alias} from './${name}.js';`);
-    mains.push(`  ${keyOf(subject)}: ${typed(main)},`);
+    const ofMessage = (fullName: string) => `{ recordName: ${literal(fullName)} }`;
+    mains.push(
+      `  ${keyOf(subject)}: ${typed(main, ...[...(named?.keys() ?? [])].slice(0, 1).map(ofMessage))},`,
+    );
     if (named) {
       const lines = [...named].map(
-        ([fullName, type]) =>
-          `    ${keyOf(fullName)}: ${typed(type, `{ recordName: ${literal(fullName)} }`)},`,
+        ([fullName, type]) => `    ${keyOf(fullName)}: ${typed(type, ofMessage(fullName))},`,
       );
       messages.push(`  ${keyOf(subject)}: {\n${lines.join('\n')}\n  },`);
     }

@@ -29,7 +29,7 @@ export interface DeserializerOptions extends CodecOptions, RuleOptions, SubjectO
   readonly schema?: LocalSchema;
   /** Without a registry: the id that records must name, or `any`. If absent, they are bare payloads. */
   readonly id?: number | 'any';
-  /** Which Protobuf message a bare payload holds. */
+  /** Which Protobuf message a bare payload holds. With a `readerSchema`, a record of another is refused. */
   readonly recordName?: string;
   /** Values take this schema's shape, whichever one they were written with. */
   readonly readerSchema?: LocalSchema;
@@ -148,23 +148,34 @@ export class Deserializer<T = unknown> {
     if (frame && compiled.schemaType === 'PROTOBUF') frame = this.withIndexes(bytes, headers);
     const written = compiled.codec(frame ? frame.messageIndexes : this.options.recordName);
     let codec = reader ? resolved.get(written) : written;
-    if (!codec) resolved.set(written, (codec = reader?.reading(written) ?? written));
+    if (!codec) resolved.set(written, (codec = reader?.reading(this.wanted(written, reader)) ?? written));
     return { value: codec.decode(bytes, frame?.payloadStart) as T, frame, schema, codec };
   }
 
   /** Apart from `read`, so that records without rules pay for no promise. */
   private async readUnder(
     contract: ContractReader,
-    { schema, compiled }: Writer,
+    { schema, compiled, reader }: Writer,
     bytes: Buffer,
     headers: RecordHeaders | undefined,
     frame: Frame | undefined,
   ): Promise<Decoded<T>> {
     if (frame && compiled.schemaType === 'PROTOBUF') frame = this.withIndexes(bytes, headers);
     const { codec, read } = await contract.planFor(
-      compiled.codec(frame ? frame.messageIndexes : this.options.recordName),
+      this.wanted(compiled.codec(frame ? frame.messageIndexes : this.options.recordName), reader),
     );
     return { value: (await read(bytes.subarray(frame?.payloadStart))) as T, frame, schema, codec };
+  }
+
+  /** A value of another message would not have the shape that the reader was promised. */
+  private wanted(written: Codec, reader: CompiledSchema | undefined): Codec {
+    const { recordName } = this.options;
+    if (reader?.schemaType !== 'PROTOBUF' || recordName === undefined) return written;
+    const own = reader.codec(recordName);
+    if (reader.reading(written) === own) return written;
+    throw new SerializationError(
+      `The ${this.part} is a ${written.recordName}, but the reader takes only a ${own.recordName}.`,
+    );
   }
 
   private known(topic: string, frame: Frame | undefined): Writer | undefined {
