@@ -1,6 +1,8 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
 import { RegistryClient } from '@schemalog/client';
+import { rewriteTable, writeTable } from '@schemalog/tables';
 import { columns } from '../../packages/catalog/test/test-catalog';
 import { settled } from '../cluster/support';
 import { schemalog } from '../doctor/cli';
@@ -98,4 +100,63 @@ describeWithKafka('the catalog on Kafka', (brokers) => {
     }
     await deleteTopic(brokers, topic);
   }, 180_000);
+
+  test('a rewrite that would not fit one batch is refused before it converts anything', async () => {
+    const topic = await newTopic(brokers, { settings: { 'max.message.bytes': '30000' } });
+    const registry = await startRegistry(onKafka(brokers, topic));
+    const options = { registry: new RegistryClient(registry.url) };
+    const { catalog } = options.registry;
+    const storage = { location: scratchDirectory() };
+    await catalog.createTable({
+      name: 't',
+      columns: columns('a int'),
+      partitionKeys: columns('n int'),
+      storage,
+    });
+    const add = (count: number, from = 0) =>
+      pipeline(
+        Array.from({ length: count }, (_, n) => ({ a: 1, n: 100 + from + n })),
+        writeTable('t', {}, options),
+      );
+    const rewrite = (format) => rewriteTable('t', { ...options, alter: (table) => ({ ...table, format }) });
+    await add(30);
+    await add(30, 30);
+    await add(30, 60);
+    expect((await rewriteTable('t', options)).rows).toBe(90);
+    const { message } = await rewrite('json').catch((error) => error);
+    const [, most] = /can convert (\d+) partitions.*max\.message\.bytes/.exec(message) ?? [];
+    expect(Number(most)).toBeGreaterThan(30);
+
+    await catalog.dropPartitions('t', { filter: `n >= ${100 + Number(most)}` });
+    expect((await rewrite('json')).rows).toBe(Number(most));
+    options.registry.close();
+    await registry.stop();
+    await deleteTopic(brokers, topic);
+  });
+
+  test("a follower moves a renamed partition's folder, and back if the leader refuses", async () => {
+    const [topic, warehouse] = [await newTopic(brokers), scratchDirectory()];
+    const properties = { ...onKafka(brokers, topic), 'schemalog.warehouse.dir': warehouse };
+    const nodes = await settled(await startRegistry(properties), await startRegistry(properties));
+    const table = '/api/v1/catalog/databases/default/tables/t';
+    const ask = async (method, path, body) => (await nodes[1].request(method, path, body)).json;
+    await ask('POST', dirname(table), {
+      name: 't',
+      columns: columns('a int'),
+      partitionKeys: columns('n int'),
+    });
+    await ask('POST', `${table}/partitions`, { partitions: [{ values: ['1'] }] });
+    // Only the log knows that this is too large.
+    const parameters = { long: 'x'.repeat(1_100_000) };
+    expect(await ask('PUT', `${table}/partition?value=1`, { values: ['2'], parameters })).toMatchObject({
+      error_code: 42209,
+    });
+    expect(readdirSync(join(warehouse, 't'))).toEqual(['n=1']);
+    expect(await ask('PUT', `${table}/partition?value=1`, { values: ['2'] })).toMatchObject({
+      storage: { location: join(warehouse, 't/n=2') },
+    });
+    expect(readdirSync(join(warehouse, 't'))).toEqual(['n=2']);
+    for (const node of nodes) await node.stop();
+    await deleteTopic(brokers, topic);
+  });
 });

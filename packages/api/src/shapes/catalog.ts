@@ -313,5 +313,6 @@ export type Rename = Infer<typeof Rename>;
 export const RewritePreview = object({
   table: Table,
   renames: listOf(Rename).describe("By Avro's aliases and Protobuf's numbers."),
+  maxPartitions: integer.describe("How many of the table's partitions one commit can replace."),
 });
 export type RewritePreview = Infer<typeof RewritePreview>;

@@ -27,6 +27,12 @@ import { alterTable } from './tables';
 const STATISTICS =
   /^(numRows|numFiles|totalSize|rawDataSize|COLUMN_STATS_ACCURATE|spark\.sql\.statistics\..*)$/;
 
+const MAX_PARTITIONS_PER_COMMIT = 10_000;
+/** A partition's name is in its record's key, name, values and location, and in the event. */
+const NAMES_PER_PARTITION = 5;
+const PARTITION_OVERHEAD_BYTES = 480;
+const TABLE_OVERHEAD_BYTES = 2_000;
+
 function without(parameters: Parameters, isUnwanted: (name: string) => boolean): Parameters {
   return Object.fromEntries(Object.entries(parameters).filter(([name]) => !isUnwanted(name)));
 }
@@ -74,14 +80,34 @@ function rewritten(
   );
 }
 
+/** An estimate on the safe side, so that a rewrite can be refused before it converts anything. */
+function partitionsPerCommit(state: RegistryState, table: StoredTable, roomBytes: number): number {
+  let largestBytes = 0;
+  for (const { name, parameters } of catalogOf(state).partitions.of(table.id).sorted()) {
+    const sizeBytes =
+      NAMES_PER_PARTITION * Buffer.byteLength(name) + Buffer.byteLength(JSON.stringify(parameters));
+    largestBytes = Math.max(largestBytes, sizeBytes);
+  }
+  const eachBytes = PARTITION_OVERHEAD_BYTES + Buffer.byteLength(table.storage.location ?? '') + largestBytes;
+  return Math.min(MAX_PARTITIONS_PER_COMMIT, Math.max(1, Math.floor(roomBytes / eachBytes)));
+}
+
 /** What a table would be after a rewrite with this change. Nothing is written. */
-export function previewRewrite(registry: Registry, name: TableName, input: TableInput): RewritePreview {
+export function previewRewrite(
+  registry: Registry,
+  name: TableName,
+  input: TableInput,
+  batchLimitBytes: number,
+): RewritePreview {
   const { state } = registry;
   const old = upToDate(state, requireTable(registry, name, 'write'));
   return inSteps(state, (add) => {
     const table = rewritten(state, add, old, alterTable(registry, old, input, { replacesFiles: true }));
+    // Its columns are in the table's record, a layout and a schema, which is more than twice as long.
+    const tableBytes = TABLE_OVERHEAD_BYTES + 5 * tableRecord(table).value!.length;
+    const maxPartitions = partitionsPerCommit(state, table, batchLimitBytes - tableBytes);
     const { before, after } = fieldsAcross(state, old, table);
-    return { table: tableView(state, table), renames: renamesBetween(before, after) };
+    return { table: tableView(state, table), renames: renamesBetween(before, after), maxPartitions };
   }).reply;
 }
 

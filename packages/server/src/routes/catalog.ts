@@ -228,7 +228,9 @@ const fileRoutes = [
     }),
   ),
   serve(catalog.previewRewrite, onTable('write'), (call, { body }) =>
-    call.read((registry) => previewRewrite(registry, tableOf(call), body)),
+    call.read((registry) =>
+      previewRewrite(registry, tableOf(call), body, call.services.storage.log.batchLimitBytes),
+    ),
   ),
 ];
 

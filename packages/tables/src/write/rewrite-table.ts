@@ -17,9 +17,6 @@ import type { Struct, Value } from '../values';
 import { MAX_PARTITIONS, TableWrite, writtenTimes } from './table-write';
 import type { WriteOptions, WriteResult } from './row-sink';
 
-/** A change and all of its partitions are one commit. */
-const MAX_ALTERED_PARTITIONS = 10_000;
-
 export interface RewriteOptions
   extends Pick<WriteOptions, 'signal'>, Pick<ReadOptions, 'registry' | 'drivers' | 'onSkip'> {
   /** Gives the table as it is to be, as `alterTable`'s `edit` does. */
@@ -128,7 +125,11 @@ async function rewrite(
     before = await plainTable(client, name);
   }
   const input = { ...(options.alter?.(before) ?? before), revision: before.revision };
-  const { table: after, renames: declared } = await client.catalog.previewRewrite(before, input);
+  const {
+    table: after,
+    renames: declared,
+    maxPartitions,
+  } = await client.catalog.previewRewrite(before, input);
   const alters = options.alter !== undefined || after.schema?.version !== before.schema?.version;
   const renames = [...declared, ...givenRenames(before, after, options)];
   const [from, to] = [typed(before.columns), typed(after.columns)];
@@ -153,13 +154,14 @@ async function rewrite(
   const parts: (readonly string[])[] = before.partitionKeys.length === 0 ? [[]] : [];
   if (parts.length === 0)
     for await (const { values } of client.catalog.partitions(before)) parts.push(values);
-  if (alters && parts.length > MAX_ALTERED_PARTITIONS)
+  if (alters && parts.length > maxPartitions)
     throw new TableError(
-      `A rewrite that changes its table can convert ${MAX_ALTERED_PARTITIONS} partitions.`,
+      `A rewrite that changes its table is one commit, which can convert ${maxPartitions} partitions, not ${parts.length}. ` +
+        `On Kafka, raising the max.message.bytes of the registry's topic allows up to 10,000.`,
     );
   if (alters && parts.length === 0) await client.catalog.alterTable(before, () => input);
   const results: WriteResult[] = [];
-  const size = alters ? parts.length : MAX_PARTITIONS;
+  const size = alters ? parts.length : Math.min(MAX_PARTITIONS, maxPartitions);
   for (let start = 0; start < parts.length; start += size)
     results.push(await rewriting.parts(parts.slice(start, start + size), alters ? input : undefined));
 
