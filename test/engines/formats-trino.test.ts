@@ -31,7 +31,7 @@ const CASES: { name: string; format: FormatName; data: Data; parameters?: Record
   { name: 'AVRO', format: 'avro', data: everyType('tiny', 'small', 'by_id', 'micros') },
   { name: 'PARQUET', format: 'parquet', data: everyType() },
   // Trino 434 fails on a whole second before 1970, in the only form that the format has for it.
-  { name: 'RCBINARY', format: 'rcfile', data: everyType('raw', 'awkward', 'ancient') },
+  { name: 'RCBINARY', format: 'rcfile', data: everyType('raw', 'emptyBytes', 'awkward', 'ancient') },
   // It also writes the year 1 with one digit.
   { name: 'RCTEXT', format: 'rcfile', data: everyType('delimiters', 'ancient') },
   { name: 'AVRO', format: 'avro', data: manyRows(), parameters: { 'avro.output.codec': 'snappy' } },

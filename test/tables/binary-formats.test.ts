@@ -1,6 +1,6 @@
 // The built command, where the Parquet libraries are loaded as they are published.
 import { execFile } from 'node:child_process';
-import { statSync, truncateSync } from 'node:fs';
+import { readFileSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { file } from '../cli/cli';
@@ -41,6 +41,19 @@ test.each(FORMATS)('%s: a file that was cut short fails the read, which names it
   await expect(table('read', name)).rejects.toMatchObject({
     code: 1,
     stdout: expect.stringMatching(/^"schemalog: the read failed/),
+    stderr: expect.stringContaining(`${path}: the file is damaged`),
+  });
+});
+
+test('so does an Avro file that was cut between two blocks', async () => {
+  const { name, folder } = await newTable({ id: 'int' }, {}, { format: 'avro' });
+  await run(['table', 'write', name], { stdin: '{"id": 1000}' });
+  const path = join(folder, everythingIn(folder).at(-1));
+  // The header and each block end in the same marker.
+  const bytes = readFileSync(path);
+  truncateSync(path, bytes.indexOf(bytes.subarray(-16)) + 16);
+  expect(await run(['table', 'read', name])).toMatchObject({
+    exitCode: 1,
     stderr: expect.stringContaining(`${path}: the file is damaged`),
   });
 });

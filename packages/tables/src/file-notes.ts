@@ -18,6 +18,8 @@ interface StoredNote {
   readonly revision?: number;
   /** Of a restored file: what its columns were called at that revision, with null for a dropped one. */
   readonly names?: readonly (string | null)[];
+  /** Of a file that is made of blocks and has no footer, so that nothing else would tell of a cut between two. */
+  readonly sizeBytes?: number;
   /** The columns came from a subject. */
   readonly cast: boolean;
   readonly columns: readonly CatalogColumn[];
@@ -33,7 +35,10 @@ export function spelled(columns: readonly Column[]): CatalogColumn[] {
   return columns.map(({ name, type }) => ({ name, type: printHiveType(type) }));
 }
 
-export function printNote(storage: Storage, about: Pick<Note, 'table' | 'revision' | 'cast'>): string {
+export function printNote(
+  storage: Storage,
+  about: Pick<Note, 'table' | 'revision' | 'cast' | 'sizeBytes'>,
+): string {
   const { inputFormat, serde, columns } = storage;
   const parameters = Object.fromEntries([...storage.parameters].filter(([name]) => isNoted(name)));
   const note: StoredNote = {

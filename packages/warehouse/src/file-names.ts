@@ -2,8 +2,8 @@
 import { basename } from 'node:path';
 
 const OWN_NAME = /^part-\d+-\d{5,}-[\da-f-]{36}(\.\w+)$/;
-/** Spark's, Hive's and Trino's. */
-const ENGINE_NAME = /^(part-\d{5}|\d{6}_\d+|\d{8}_\d{6}_\d{5}_)/;
+const SPARK_OR_HIVE_NAME = /^(part-\d{5}|\d{6}_\d+)/;
+const TRINO_NAME = /^\d{8}_\d{6}_\d{5}_/;
 
 /** Engines pass over the others. */
 export function isVisible(name: string): boolean {
@@ -20,8 +20,12 @@ export function ownExtensionOf(path: string): string | undefined {
   return OWN_NAME.exec(basename(path))?.[1];
 }
 
+export function isNamedBySparkOrHive(path: string): boolean {
+  return SPARK_OR_HIVE_NAME.test(basename(path)) && !ownExtensionOf(path);
+}
+
 export function isNamedByEngine(path: string): boolean {
-  return ENGINE_NAME.test(basename(path));
+  return isNamedBySparkOrHive(path) || TRINO_NAME.test(basename(path));
 }
 
 /** The hidden file, beside one of ours, that says how it was written. */

@@ -8,6 +8,7 @@ import { textParser } from '../conversion/accept';
 import { converter, matchColumns, named, unchanged } from '../conversion/convert';
 import type { Converter, Evolution } from '../conversion/convert';
 import type { Batch, Column, Driver, ReadRequest, Storage } from '../driver';
+import { cutShort } from '../drivers/binary/faults';
 import { at, TableError } from '../errors';
 import { presentNames, readNote, spelled, storageAsWritten } from '../file-notes';
 import { fileFailure, folderOf } from '../folders';
@@ -165,6 +166,7 @@ export class FileRows {
     for (const file of files ?? []) {
       yield* this.wherever(part, file, async (path) => {
         const note = await readNote(path, this.objects);
+        if (file.sizeBytes < (note?.sizeBytes ?? 0)) throw cutShort();
         const written = storageAsWritten(path, note, storage, driver);
         const cast = note?.cast ?? isCast(partition?.schema ?? table.schema);
         const layout = await this.layoutOf(written, driverFor(written, path, options.drivers), cast);

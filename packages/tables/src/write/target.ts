@@ -14,6 +14,8 @@ import { driverFor, layoutOf, storageOf } from '../stored-table';
 import type { Part } from '../stored-table';
 import type { Value } from '../values';
 
+const FORMATS_OF_BLOCKS = new Set(['avro', 'rcfile']);
+
 export class Target {
   private readonly part: Part;
   private readonly storage: Storage;
@@ -60,7 +62,14 @@ export class Target {
     await open.writer?.finish();
     this.open = undefined;
     await open.file.finish();
-    if (open.hasRows) this.files.push(open.path);
+    if (!open.hasRows) return;
+    const { driver, storage, table } = this;
+    const sizeBytes = FORMATS_OF_BLOCKS.has(driver.name)
+      ? (await store.describe(open.path))?.sizeBytes
+      : undefined;
+    const about = { table: table.createdAt, revision: table.revision, cast: isCast(table.schema), sizeBytes };
+    await store.writeText(noteOf(open.path), printNote(storage, about));
+    this.files.push(open.path);
   }
 
   async abandon(): Promise<void> {
@@ -68,13 +77,9 @@ export class Target {
   }
 
   private async startFile(): Promise<FileWriter> {
-    const { driver, storage, table, staging } = this;
+    const { driver, storage, staging } = this;
     await store.makeFolder(staging);
     const path = join(staging, dataFileName(randomUUID(), 0, driver.extension));
-    await store.writeText(
-      noteOf(path),
-      printNote(storage, { table: table.createdAt, revision: table.revision, cast: isCast(table.schema) }),
-    );
     const file = await store.createFile(path);
     this.open = { path, file };
     return (this.open.writer = await driver.write({ ...storage, append: (bytes) => file.append(bytes) }));

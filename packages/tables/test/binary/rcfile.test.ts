@@ -23,3 +23,8 @@ test.each([undefined, TEXT_CELLS])('a char is padded to its length (%s)', async 
   const path = await writeRows(newPath(), storageOf('rcfile', { a: 'char(4)' }, {}, serde), [['é🙂']]);
   expect(await readRows(path, rawCells)).toEqual([[Buffer.from('é🙂  ')]]);
 });
+
+test("an empty varchar, which Hive's SerDe would read as another text, is refused", () =>
+  expect(writeRows(newPath(), storageOf('rcfile', { a: 'varchar(3)' }), [['']])).rejects.toThrow(
+    'cannot tell an empty varchar from null',
+  ));

@@ -10,7 +10,7 @@ const newPath = scratchPaths();
 const FORMATS: { name: string; format: FormatName; serde?: string; without: Trait[] }[] = [
   { name: 'Avro', format: 'avro', without: ['micros'] },
   { name: 'Parquet', format: 'parquet', without: [] },
-  { name: 'RCFile', format: 'rcfile', without: ['raw'] },
+  { name: 'RCFile', format: 'rcfile', without: ['emptyBytes'] },
   { name: 'RCFile of text', format: 'rcfile', serde: TEXT_CELLS, without: ['delimiters'] },
 ];
 

@@ -2,6 +2,7 @@ import { AvroReader } from '@schemalog/codecs/avro';
 import { WRITER_ZONE_KEY, zoneOf } from '../../conversion/instants';
 import type { Batch, Column, ReadRequest } from '../../driver';
 import type { Value } from '../../values';
+import { calendarMender, mayBeJulian } from '../binary/calendar';
 import { damaged } from '../binary/faults';
 import type { InputFile } from '../binary/input-file';
 import { BATCH_BYTES, BATCH_ROWS, inCell, readFile } from '../binary/reading';
@@ -39,6 +40,10 @@ function* batchesOf(file: InputFile, request: ReadRequest): Generator<Batch> {
   const types = columns.map((column) => column.type);
   for (const { place, type } of fields) if (place !== undefined) types[place] = type;
 
+  const inCalendar = calendarMender(
+    request,
+    mayBeJulian(request.path, (key) => header.metadata.get(key)),
+  );
   const blankRow = columns.map((): Value => null);
   let rowsRead = 0;
   const readRow = (reader: AvroReader): Value[] => {
@@ -65,7 +70,7 @@ function* batchesOf(file: InputFile, request: ReadRequest): Generator<Batch> {
         rows.push(readRow(reader));
       if (rowsRead === blockEnd && reader.pos < reader.end)
         throw damaged(`a block holds more than the ${rowCount} rows that it declares`);
-      yield { rows, types };
+      yield inCalendar({ rows, types });
     } while (rowsRead < blockEnd);
   }
 }

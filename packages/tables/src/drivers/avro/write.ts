@@ -4,6 +4,7 @@ import type { FileWriter, WriteRequest } from '../../driver';
 import { at } from '../../errors';
 import type { Value } from '../../values';
 import { ByteWriter, writtenBy } from '../binary/bytes';
+import { PROLEPTIC_KEYS } from '../binary/calendar';
 import { chosenCodec } from '../binary/compression';
 import { MAX_WRITTEN_ROW_BYTES, requireWithin } from '../binary/limits';
 import { CODEC_KEY, encodeBlock, encodeHeader, MARKER_BYTES, SCHEMA_KEY, WRITE_CODECS } from './container';
@@ -28,6 +29,7 @@ export async function write(request: WriteRequest): Promise<FileWriter> {
     [SCHEMA_KEY, schema.text],
     [CODEC_KEY, codec.name],
     [WRITER_ZONE_KEY, zone.name],
+    [PROLEPTIC_KEYS.avro, 'true'],
   ]);
   await append(encodeHeader(metadata, marker));
 

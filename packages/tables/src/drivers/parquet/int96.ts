@@ -1,8 +1,8 @@
 // The timestamp that every Hive, Spark and Trino reads: the nanoseconds of the day, and then its Julian number.
 import type { Zone } from '../../conversion/instants';
+import { JULIAN_DAY_OF_1970 } from '../binary/calendar';
 
 export const INT96_BYTES = 12;
-const JULIAN_DAY_OF_1970 = 2_440_588;
 const SECONDS_PER_DAY = 86_400;
 const NANOS_PER_SECOND = 1e9;
 const HALF = 2 ** 32;

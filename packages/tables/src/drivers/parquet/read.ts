@@ -2,6 +2,7 @@ import { UTC, WRITER_ZONE_KEY, zoneOf } from '../../conversion/instants';
 import type { Batch, Column, ReadRequest } from '../../driver';
 import { below } from '../../errors';
 import type { Value } from '../../values';
+import { calendarMender, mayBeJulian } from '../binary/calendar';
 import { asDamage, damaged } from '../binary/faults';
 import type { InputFile } from '../binary/input-file';
 import { BATCH_BYTES, BATCH_ROWS, inCell, readFile } from '../binary/reading';
@@ -42,15 +43,25 @@ function matchAsHive({ children }: SchemaNode, request: ReadRequest): ReturnType
   return nodes;
 }
 
+/** A key without a value gives the empty string. */
+function noteIn({ key_value_metadata: notes }: FileMetaData, wanted: string): string | undefined {
+  const note = notes?.find(({ key }) => key === wanted);
+  return note && (note.value ?? '');
+}
+
 function assemblersOf(
   scan: Scan,
   metadata: FileMetaData,
   request: ReadRequest,
   match?: Match,
 ): ColumnAssembler[] {
-  const writerZone = metadata.key_value_metadata?.find(({ key }) => key === WRITER_ZONE_KEY)?.value;
+  const writerZone = noteIn(metadata, WRITER_ZONE_KEY);
   const checkStruct = match || originOf(request) === 'us' ? undefined : structCheck(request);
-  const assemblers = new Assemblers(scan, match ? UTC : zoneOf(request.parameters, writerZone), checkStruct);
+  const assemblers = new Assemblers(
+    scan,
+    match ? UTC : zoneOf(request.parameters, writerZone || undefined),
+    checkStruct,
+  );
   const nodes = (match ?? matchAsHive)(schemaTree(metadata), request);
   return request.wanted.map((index) => {
     const [{ name, type }, node] = [request.columns[index] as Column, nodes[index]];
@@ -87,6 +98,12 @@ async function* batchesOf(file: InputFile, request: ReadRequest, match?: Match):
   const metadata = readFooter(file, scan.library);
   const columns = assemblersOf(scan, metadata, request, match);
   const types = columns.map((column) => column.type);
+  // Other libraries name their files as Spark does.
+  const isJavas = !match && metadata.created_by?.startsWith('parquet-mr') === true;
+  const inCalendar = calendarMender(
+    request,
+    isJavas && mayBeJulian(request.path, (key) => noteIn(metadata, key)),
+  );
 
   let rowsRead = 0;
   const readCell = ({ name, leaves, read }: ColumnAssembler): Value => {
@@ -109,7 +126,7 @@ async function* batchesOf(file: InputFile, request: ReadRequest, match?: Match):
       scan.batchBytes = 0;
       for (; rowsRead < groupEnd && rows.length < BATCH_ROWS && scan.batchBytes < BATCH_BYTES; rowsRead++)
         rows.push(columns.map(readCell));
-      yield { rows, types };
+      yield inCalendar({ rows, types });
     }
     const overlong = columns.find(({ leaves }) => leaves.some((leaf) => !leaf.isAtEnd));
     if (overlong) throw below(overlong.name, levelsDisagree());

@@ -3,6 +3,7 @@ import type { ParquetWriter, SchemaElement } from 'hyparquet-writer' with { 'res
 import type { FileWriter, WriteRequest } from '../../driver';
 import { at, below } from '../../errors';
 import type { Value } from '../../values';
+import { PROLEPTIC_KEYS } from '../binary/calendar';
 import { chosenCodec } from '../binary/compression';
 import { WRITER_ZONE_KEY, zoneOf } from '../../conversion/instants';
 import { MAX_WRITTEN_ROW_BYTES, requireWithin } from '../binary/limits';
@@ -62,7 +63,10 @@ export async function write({ columns, parameters, append }: WriteRequest): Prom
     ],
     codec: chosenCodec(parameters, 'parquet.compression', CODECS),
     compressors: { GZIP: (bytes) => gzipSync(bytes) },
-    kvMetadata: [{ key: WRITER_ZONE_KEY, value: zone.name }],
+    kvMetadata: [
+      { key: WRITER_ZONE_KEY, value: zone.name },
+      { key: PROLEPTIC_KEYS.parquet, value: 'true' },
+    ],
     // Hive 2 takes an INT96 for an instant, as other engines do, only if the writer's name begins like this.
     createdBy: 'parquet-mr-schemalog version 1.0.0 (build hyparquet)',
   });

@@ -12,7 +12,7 @@ import { lazyBinary, padChar } from './lazy-binary';
 import type { Codec } from './lazy-binary';
 import { writeByte } from './vint';
 
-const TEXT_SERDE = 'org.apache.hadoop.hive.serde2.columnar.ColumnarSerDe';
+export const TEXT_SERDE = 'org.apache.hadoop.hive.serde2.columnar.ColumnarSerDe';
 /** An empty cell is null, so an empty string is this byte, which alone is not UTF-8. */
 const EMPTY_STRING = 0xbf;
 
@@ -34,7 +34,9 @@ function binaryCell({ name, type }: Column, zone: Zone): Codec {
       const start = writer.pos;
       codec.write(writer, value);
       if (writer.pos > start) return;
-      if (!holdsText) throw new DataError(`an RCFile cannot tell an empty ${type.kind} from null`);
+      // Hive's SerDe knows the mark only in a string.
+      if (type.kind !== 'string')
+        throw new DataError(`an RCFile cannot tell an empty ${type.kind} from null`);
       writeByte(writer, EMPTY_STRING);
     },
   };

@@ -1,12 +1,13 @@
 import type { Batch, Column, ReadRequest } from '../../driver';
 import type { Value } from '../../values';
 import { ByteReader } from '../binary/bytes';
+import { calendarMender, mayBeJulian } from '../binary/calendar';
 import { unpack } from '../binary/compression';
 import { damaged } from '../binary/faults';
 import type { InputFile } from '../binary/input-file';
 import { MAX_HELD_BYTES, requireWithin } from '../binary/limits';
 import { BATCH_BYTES, BATCH_ROWS, inCell, readFile } from '../binary/reading';
-import { cellCodecs } from './cells';
+import { cellCodecs, TEXT_SERDE } from './cells';
 import { readHeader, readRowGroups } from './layout';
 import type { Header, RowGroup, StoredColumn } from './layout';
 import type { Codec } from './lazy-binary';
@@ -77,6 +78,7 @@ function* batchesOf(file: InputFile, request: ReadRequest): Generator<Batch> {
   const header = readHeader(file);
   const columns = request.wanted.map((index) => request.columns[index] as Column);
   const codecs = cellCodecs(request, columns);
+  const inCalendar = calendarMender(request, request.serde !== TEXT_SERDE && mayBeJulian(request.path));
   let rowsRead = 0;
   for (const group of readRowGroups(file, header)) {
     const opened = openColumns(file, header, group, request.wanted);
@@ -95,7 +97,7 @@ function* batchesOf(file: InputFile, request: ReadRequest): Generator<Batch> {
       const rows = [];
       for (; rowsRead < groupEnd && rows.length < BATCH_ROWS && batchBytes < BATCH_BYTES; rowsRead++)
         rows.push(opened.map(readCell));
-      yield { rows };
+      yield inCalendar({ rows });
     }
   }
 }
