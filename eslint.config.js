@@ -17,7 +17,7 @@ const arrows = {
   log: ['kafka'],
   node: ['api', 'formats', 'core', 'kafka', 'log'],
   warehouse: ['catalog'],
-  metastore: ['api', 'formats', 'core', 'catalog', 'node', 'warehouse'],
+  metastore: ['api', 'formats', 'core', 'catalog', 'log', 'node', 'warehouse'],
   mirror: ['codecs', 'core', 'node', 'client'],
   server: [
     'api',

@@ -13,7 +13,6 @@ export * from './filter/compile-filter';
 export * from './filter/range-filter';
 export { columnsOf, mapTable } from './mapping/columns';
 export { schemaOfColumns } from './mapping/to-avro';
-export { NOT_A_TABLE_CODE } from './mapping/walk';
 export type { CatalogAct } from './decisions/act';
 export * from './decisions/databases';
 export * from './decisions/partitions';

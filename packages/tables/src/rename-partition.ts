@@ -6,7 +6,7 @@ import { RegistryError } from '@schemalog/client';
 import type { RegistryClient } from '@schemalog/client';
 import { store } from '@schemalog/warehouse';
 import { settledHolder } from './commit/offer';
-import { liesIn } from './commit/place';
+import { liesIn } from './commit/destination';
 import { TableError } from './errors';
 import { readNote } from './file-notes';
 import { fileFailure, isInWarehouse } from './folders';

@@ -28,6 +28,11 @@ export function typed(columns: readonly CatalogColumn[]): Column[] {
   return columns.map(({ name, type }) => ({ name, type: parseHiveType(type) }));
 }
 
+/** For messages. `partition` is empty for the table itself. */
+export function labelOf(table: Table, partition = ''): string {
+  return partition === '' ? fullName(table) : `The partition ${partition} of ${fullName(table)}`;
+}
+
 export function isTopic(table: Table): boolean {
   return formatOf(table.storage) === 'kafka' || table.parameters.storage_handler === KAFKA_STORAGE_HANDLER;
 }

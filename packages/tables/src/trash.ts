@@ -8,25 +8,24 @@ import {
   homeOf,
   icebergKindOf,
   isCast,
-  isManaged,
   parseTableName,
   POINTER_PARAMETER,
 } from '@schemalog/catalog';
-import type { FileLayout, Partition, Table, TableInput, TableName, Warehouse } from '@schemalog/catalog';
+import type { FileLayout, Table, TableInput, TableName } from '@schemalog/catalog';
 import { isNotFound, orUndefined, RegistryError } from '@schemalog/client';
 import type { RegistryClient } from '@schemalog/client';
-import { dataFileName, entryName, noteOf, ownExtensionOf, store } from '@schemalog/warehouse';
+import { dataFileName, noteOf, ownExtensionOf, store } from '@schemalog/warehouse';
 import type { TrashedPart, TrashEntry, TrashRecord } from '@schemalog/warehouse';
-import { settledHolder } from './commit/offer';
-import { placeOf } from './commit/place';
+import { settledHolders } from './commit/offer';
+import { destinationOf } from './commit/destination';
 import { publish } from './commit/publish';
-import type { Shipment } from './commit/publish';
+import type { Shipment } from './commit/request';
 import { removeStaging, stagingFolder } from './commit/staging';
 import { withClient } from './connection';
 import type { RegistryOption } from './connection';
 import { TableError } from './errors';
 import { presentNames, printMovedNote, readNote, spelled } from './file-notes';
-import { fileFailure, isInWarehouse, trashesOf, writableTrash } from './folders';
+import { fileFailure, isInWarehouse, trashesOf } from './folders';
 import { layoutOf } from './stored-table';
 
 const PARTS_PER_COMMIT = 1000;
@@ -103,6 +102,12 @@ function definitionOf(table: Table): TableInput {
   };
 }
 
+/** Whoever may restore a table need not be allowed to create its database, if that is still there. */
+async function provideDatabase({ catalog }: RegistryClient, { database }: TableName): Promise<void> {
+  if (!(await orUndefined(catalog.getDatabase(database))))
+    await catalog.createDatabase({ name: database }, { ifNotExists: true });
+}
+
 async function createAgain(client: RegistryClient, { table }: TrashRecord, name: TableName): Promise<Table> {
   const { catalog } = client;
   const warehouse = await catalog.getWarehouse();
@@ -114,8 +119,7 @@ async function createAgain(client: RegistryClient, { table }: TrashRecord, name:
   const { path, ...others } = table.storage.serde.parameters;
   const serde = isCopy ? { ...table.storage.serde, parameters: others } : table.storage.serde;
   const input = { ...definitionOf(table), ...name, storage: { ...table.storage, serde, location } };
-  if (!(await orUndefined(catalog.getDatabase(name.database))) && !isCopy)
-    await catalog.createDatabase({ name: name.database }, { ifNotExists: true });
+  if (!isCopy) await provideDatabase(client, name);
   return catalog.createTable(input).catch((error: unknown) => {
     if (isNotFound(error) && input.schema) return catalog.createTable({ ...input, schema: null });
     throw error;
@@ -159,7 +163,9 @@ async function ship(
     await store.makeFolder(staging);
     const shipments: Shipment[] = [];
     for (const { partition, path } of parts) {
-      const place = await placeOf(client, table, partition?.values ?? [], mode, { keepsLayout: false });
+      const destination = await destinationOf(client, table, partition?.values ?? [], mode, {
+        keepsLayout: false,
+      });
       const [folder, layout] = [
         entry.pathOf(path!),
         { ...layoutOf(record.table, partition ?? record.table), tableColumns: record.table.columns },
@@ -168,7 +174,7 @@ async function ship(
       for (const name of (await store.visibleNames(folder)) ?? [])
         files.push(await noteAnew(join(folder, name), layout));
       const own = Object.entries(partition?.parameters ?? {}).filter(([name]) => decidesValues(name));
-      shipments.push({ place, files, layout, parameters: partition && Object.fromEntries(own) });
+      shipments.push({ destination, files, layout, parameters: partition && Object.fromEntries(own) });
     }
     const alteration =
       isSame && record.cause === 'altered'
@@ -205,8 +211,7 @@ async function restoreIceberg(
     throw new TableError(
       `${fullName(name)} exists. To restore the files as a new table, give it another name with --as.`,
     );
-  if (!(await orUndefined(catalog.getDatabase(name.database))))
-    await catalog.createDatabase({ name: name.database }, { ifNotExists: true });
+  await provideDatabase(client, name);
   // An earlier try may have moved it, and not got further.
   if (await store.exists(entry.pathOf(''))) {
     if (await store.exists(home)) throw new TableError(`${home} is in the way. Move or delete it first.`);
@@ -229,11 +234,7 @@ async function restore(client: RegistryClient, text: string, { id, as }: Restore
   const source = tableNamed(text);
   const present = await orUndefined(catalog.getTable(source));
   // A write that was killed may not have got its old files to the trash yet.
-  if (present?.partitionKeys.length === 0) await settledHolder(client, present, []);
-  else if (present) {
-    for await (const { values, storage } of catalog.partitions(present))
-      if (storage.location !== homeOf(storage.location)) await settledHolder(client, present, values);
-  }
+  if (present) await settledHolders(client, present);
   const found = (await entriesOf(client, source)).find(({ entry }) => id === undefined || entry.id === id);
   if (!found)
     throw new TableError(
@@ -283,72 +284,4 @@ export function restoreTable(name: string, options: RestoreOptions = {}): Promis
   return withClient(options, (client) => restore(client, name, options)).catch((error: unknown) => {
     throw fileFailure('write', name, error);
   });
-}
-
-/**
- * The registry touches no folder outside its warehouse. So whoever drops a managed table that lies elsewhere, or some
- * of its partitions, does so through this, which moves the files that we wrote to that table. A `drop` of partitions
- * gives their names.
- */
-export async function droppingFiles<T extends object>(
-  client: RegistryClient,
-  names: readonly TableName[],
-  drop: () => Promise<T>,
-): Promise<T> {
-  const warehouse = await client.catalog.getWarehouse();
-  const isOurs = (table: Table) =>
-    isManaged(table) && store.pathOf(table.storage.location) && !isInWarehouse(warehouse, table);
-  const before = new Map<Table, (Partition | undefined)[]>();
-  for (const name of names) {
-    // What keeps it from being read is for the drop to report, if it matters there.
-    const table = await client.catalog.getTable(name).catch(() => undefined);
-    if (!table || !isOurs(table)) continue;
-    const holders: (Partition | undefined)[] = table.partitionKeys.length === 0 ? [undefined] : [];
-    if (holders.length === 0)
-      for await (const partition of client.catalog.partitions(table)) holders.push(partition);
-    for (const holder of holders) {
-      const { location } = (holder ?? table).storage;
-      if (location !== homeOf(location)) await settledHolder(client, table, holder?.values ?? []);
-    }
-    before.set(table, holders);
-  }
-  const startedAt = Date.now();
-  const result = await drop();
-  const dropped = Array.isArray(result) ? new Set<unknown>(result) : undefined;
-  for (const [table, holders] of before) {
-    const gone = holders.filter((holder) => !dropped || dropped.has(holder?.name ?? ''));
-    const record = { cause: dropped ? 'partition dropped' : 'table dropped', at: startedAt, table } as const;
-    await discard(warehouse, record, gone).catch((error: unknown) => {
-      throw fileFailure('write', fullName(table), error);
-    });
-  }
-  return result;
-}
-
-async function discard(
-  warehouse: Warehouse,
-  record: Omit<TrashRecord, 'parts'>,
-  holders: readonly (Partition | undefined)[],
-) {
-  const { table, at } = record;
-  const parts: (TrashedPart & { folder?: string; names: string[] })[] = [];
-  for (const partition of holders) {
-    const folder = store.pathOf(homeOf((partition ?? table).storage.location));
-    const names: string[] = [];
-    for (const name of (folder && (await store.visibleNames(folder))) || [])
-      if ((await readNote(join(folder!, name)))?.table === table.createdAt) names.push(name);
-    parts.push({ partition, path: names.length > 0 ? (partition?.name ?? '') : undefined, folder, names });
-  }
-  if (parts.every(({ path }) => path === undefined)) return;
-  const entry = (await writableTrash(warehouse, table)).entry(
-    table,
-    entryName(at + warehouse.trashMs, randomUUID()),
-  );
-  const described = parts.map(({ partition, path }) => ({ partition, path }));
-  await entry.describe({ ...record, parts: described }, store.pathOf(homeOf(table.storage.location))!);
-  for (const { partition, path, folder, names } of parts) {
-    if (path === undefined) continue;
-    await entry.takeFiles(folder!, names, path);
-    if (partition) await store.removeIfEmpty(folder!);
-  }
 }

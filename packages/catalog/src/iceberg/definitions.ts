@@ -18,7 +18,7 @@ import type { StoredTable } from '../state/records';
 import { parseHiveType } from '../types/parse-type';
 import { OWN_PARAMETERS, requireFree } from './entries';
 import type { Intent } from './intents';
-import { commitKeepingLink, following, placedIn, TOPIC_PROPERTY } from './intents';
+import { changing, commitKeepingLink, following, placedIn, TOPIC_PROPERTY } from './intents';
 import { isLinkProperty, Lineage, SUBJECT_PROPERTY } from './lineage';
 import type { Schema, TableMetadata, UnboundSpec, Update } from './metadata';
 import { currentSchema, LAST_ADDED, own } from './metadata';
@@ -219,20 +219,9 @@ export function definedAlteration(registry: Registry, table: TableName, input: T
     ? undefined
     : stepOfColumns(input.columns?.slice(old.columns.length) ?? []);
   const hasNewTopic = own(after, TOPIC_PROPERTY) !== undefined && own(before, TOPIC_PROPERTY) === undefined;
-  return {
-    kind: 'table',
-    name: { namespace: [old.database], name: old.name },
-    old,
-    next(given, context) {
-      const base = given as TableMetadata;
-      const wider = added ? widening(base, added, hasNewTopic) : [];
-      const next = commitKeepingLink(
-        old,
-        base,
-        { requirements: [], updates: [...updates, ...wider] },
-        context,
-      );
-      return relinked?.next(next, next === base ? context : { ...context, baseFile: undefined }) ?? next;
-    },
-  };
+  return changing(old, (base, context) => {
+    const wider = added ? widening(base, added, hasNewTopic) : [];
+    const next = commitKeepingLink(old, base, { requirements: [], updates: [...updates, ...wider] }, context);
+    return relinked?.next(next, next === base ? context : { ...context, baseFile: undefined }) ?? next;
+  });
 }

@@ -54,14 +54,14 @@ export function placedIn(state: RegistryState, name: Identifier, { warehouse }: 
 const linkPropertiesOf = (properties: Properties) =>
   Object.entries(properties).filter(([key]) => isLinkProperty(key));
 
-export function withoutLink(metadata: TableMetadata): TableMetadata {
+function withoutLink(metadata: TableMetadata): TableMetadata {
   if (linkPropertiesOf(metadata.properties).length === 0) return metadata;
   const kept = Object.entries(metadata.properties).filter(([key]) => !isLinkProperty(key));
   return { ...metadata, properties: Object.fromEntries(kept) };
 }
 
 /** What brings a table's schema to a lineage, with the columns of a record's position once it has a topic. */
-export function updatesFor(
+function updatesFor(
   lineage: Lineage,
   link: Pick<Link, 'subject' | 'follow'>,
   properties: Properties,
@@ -79,11 +79,7 @@ export function updatesFor(
 }
 
 /** Further updates within the commit that has made `metadata`. */
-export function amended(
-  metadata: TableMetadata,
-  updates: readonly Update[],
-  context: CommitContext,
-): TableMetadata {
+function amended(metadata: TableMetadata, updates: readonly Update[], context: CommitContext): TableMetadata {
   return commitToTable(metadata, { requirements: [], updates }, { ...context, baseFile: undefined });
 }
 
@@ -173,6 +169,15 @@ export function registration(
   return { kind, name, old, registered: file, next: (base) => base! };
 }
 
+/** A change that the catalog makes to a table of its own accord, or for its own API. */
+export function changing(
+  old: StoredTable,
+  next: (base: TableMetadata, context: CommitContext) => Metadata,
+): Intent {
+  const name = { namespace: [old.database], name: old.name };
+  return { kind: 'table', name, old, next: (base, context) => next(base as TableMetadata, context) };
+}
+
 /** Takes a table through the versions of its subject that it has yet to follow, up to `last`. */
 export function following(
   state: RegistryState,
@@ -180,19 +185,13 @@ export function following(
   { follow = true, last = Infinity } = {},
 ): Intent {
   const { steps } = courseOf(state, old, last);
-  return {
-    kind: 'table',
-    name: { namespace: [old.database], name: old.name },
-    old,
-    next(given, context) {
-      const base = given as TableMetadata;
-      const link = subjectOf(base);
-      // Someone has moved the pointer by hand. The record takes what the file says, and goes on from there.
-      if (link?.subject !== old.schema?.subject || link?.version !== old.schema?.version) return base;
-      const lineage = new Lineage(base);
-      for (const step of steps) lineage.pass(step);
-      const updates = updatesFor(lineage, { ...link!, follow }, base.properties);
-      return commitToTable(base, { requirements: [], updates }, context);
-    },
-  };
+  return changing(old, (base, context) => {
+    const link = subjectOf(base);
+    // Someone has moved the pointer by hand. The record takes what the file says, and goes on from there.
+    if (link?.subject !== old.schema?.subject || link?.version !== old.schema?.version) return base;
+    const lineage = new Lineage(base);
+    for (const step of steps) lineage.pass(step);
+    const updates = updatesFor(lineage, { ...link!, follow }, base.properties);
+    return commitToTable(base, { requirements: [], updates }, context);
+  });
 }

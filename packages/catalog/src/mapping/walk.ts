@@ -1,8 +1,7 @@
 import { defineFailure, type Failure, quote } from '@schemalog/core';
 import { type HiveType, MAX_TYPE_DEPTH, type StructField } from '../types/hive-type';
 
-export const NOT_A_TABLE_CODE = 42233;
-const notATable = defineFailure(NOT_A_TABLE_CODE);
+const notATable = defineFailure(42233);
 
 /** Hive has no named types, so one that is used twice at each of 30 levels would be written out 2^30 times. */
 const MAX_EXPANDED_CHARS = 2_000_000;

@@ -7,7 +7,7 @@ export interface Span {
   readonly end: number;
 }
 
-export const SOURCE_ERROR_CODE = 42232;
+const SOURCE_ERROR_CODE = 42232;
 
 /** How much of a long line is shown on either side of the place. */
 const CONTEXT_CHARS = 60;

@@ -11,7 +11,7 @@ export interface Token extends Span {
   readonly text: string;
 }
 
-export const MAX_SOURCE_CHARS = 4_000_000;
+const MAX_SOURCE_CHARS = 4_000_000;
 
 const SPACE = /\s+|--[^\n]*/y;
 const WORD = /[\p{L}\p{M}\d_]+/uy;

@@ -8,6 +8,7 @@ import { icebergFailures, isSet, isView, own, parseTableMetadata } from '@schema
 import { parseViewMetadata, printMetadata } from '@schemalog/catalog/iceberg';
 import { Failure, failures, quote } from '@schemalog/core';
 import { JsonTextError } from '@schemalog/formats';
+import { systemClock, within } from '@schemalog/log';
 import type { Logger } from '@schemalog/node';
 import type { FileStore } from '@schemalog/warehouse';
 import { liesUnder, openFileStore, StoreError } from '@schemalog/warehouse';
@@ -27,27 +28,15 @@ export interface MetadataFile {
   readonly text: string;
 }
 
-export function withinTime<Result>(
-  work: Promise<Result>,
-  timeoutMs: number,
-  late: () => Error,
-): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(late()), timeoutMs).unref();
-    work
-      .then(resolve, reject)
-      .finally(() => clearTimeout(timer))
-      .catch(reject);
-  });
-}
-
 async function inStorage<Result>(location: string, work: Promise<Result>): Promise<Result> {
   try {
-    return await withinTime(
-      work,
+    const done = await within(
+      systemClock,
       STORAGE_TIMEOUT_MS,
-      () => new StoreError('unavailable', `${location} did not answer in time.`),
+      work.then((result) => ({ result })),
     );
+    if (done) return done.result;
+    throw new StoreError('unavailable', `${location} did not answer in time.`);
   } catch (error) {
     if (!(error instanceof StoreError)) throw error;
     if (error.fault !== 'unavailable') throw icebergFailures.invalid(error.message);

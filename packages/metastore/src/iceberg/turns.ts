@@ -1,5 +1,5 @@
 import { failures } from '@schemalog/core';
-import { withinTime } from './metadata-files';
+import { systemClock, within } from '@schemalog/log';
 
 const MAX_WAIT_MS = 30_000;
 
@@ -23,8 +23,10 @@ export class Turns {
     });
     for (const table of tables) this.last.set(table, done);
     if (ahead.length === 0) return { ready: undefined, end };
-    const late = () =>
-      failures.overloaded('Earlier commits to the table have not finished. Nothing was changed.');
-    return { ready: withinTime(Promise.all(ahead), MAX_WAIT_MS, late).then(() => undefined), end };
+    const ready = within(systemClock, MAX_WAIT_MS, Promise.all(ahead)).then((inTime) => {
+      if (!inTime)
+        throw failures.overloaded('Earlier commits to the table have not finished. Nothing was changed.');
+    });
+    return { ready, end };
   }
 }

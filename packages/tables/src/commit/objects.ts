@@ -4,31 +4,32 @@ import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { CATALOG_CODES, fullName, locationUnder, partitionName } from '@schemalog/catalog';
+import { locationUnder, partitionName } from '@schemalog/catalog';
 import type { Table } from '@schemalog/catalog';
-import { RegistryError } from '@schemalog/client';
 import type { RegistryClient } from '@schemalog/client';
 import { dataObjects, isOnS3, noteOf } from '@schemalog/warehouse';
 import type { FileStore } from '@schemalog/warehouse';
 import { TableError } from '../errors';
+import { labelOf } from '../stored-table';
 import { holderOf } from './offer';
-import { alreadyThere, hasColumnsOf } from './place';
-import type { Place, WriteMode } from './place';
-import type { Shipment } from './publish';
+import { alreadyThere, hasColumnsOf } from './destination';
+import type { Destination, WriteMode } from './destination';
+import { commitOf, isStale, requireKnownOutcome } from './request';
+import type { Shipment } from './request';
 
 function cannot(what: string): TableError {
   return new TableError(`On S3, ${what} in one step. Use a table that is STORED BY ICEBERG.`);
 }
 
-export async function placeOnS3(
+export async function destinationOnS3(
   client: RegistryClient,
   files: FileStore,
   table: Table,
   values: readonly string[],
   mode: WriteMode,
-): Promise<Place> {
+): Promise<Destination> {
   const name = partitionName(table.partitionKeys, values);
-  const label = name === '' ? fullName(table) : `The partition ${name} of ${fullName(table)}`;
+  const label = labelOf(table, name);
   const holder = await holderOf(client, table, values);
   const location = holder ? holder.storage.location : locationUnder(table.storage.location, name);
   if (!isOnS3(location)) throw new TableError(`${label} is not on S3, as its table is.`);
@@ -74,10 +75,11 @@ async function hasJust(
   table: Table,
   shipments: readonly Shipment[],
 ) {
-  for (const { place, files: paths } of shipments) {
-    const holder = await holderOf(client, table, place.values);
-    if (holder?.storage.location !== place.location) return false;
-    if ((await dataObjects(files, place.location)).length !== place.held.length + paths.length) return false;
+  for (const { destination, files: paths } of shipments) {
+    const holder = await holderOf(client, table, destination.values);
+    if (holder?.storage.location !== destination.location) return false;
+    if ((await dataObjects(files, destination.location)).length !== destination.held.length + paths.length)
+      return false;
   }
   return true;
 }
@@ -89,36 +91,28 @@ export async function publishOnS3(
   shipments: readonly Shipment[],
 ): Promise<void> {
   if (shipments.length === 0) return;
-  const uploads = shipments.flatMap(({ place, files }) =>
-    files.map((path) => ({ path, location: locationUnder(place.location, basename(path))! })),
+  const uploads = shipments.flatMap(({ destination, files }) =>
+    files.map((path) => ({ path, location: locationUnder(destination.location, basename(path))! })),
   );
-  if (shipments.some(({ place }) => place.appends) && Math.max(uploads.length, shipments.length) > 1)
+  if (
+    shipments.some(({ destination }) => destination.appends) &&
+    Math.max(uploads.length, shipments.length) > 1
+  )
     throw cannot('a write cannot add to a partition that exists and also to others');
-  const spellings = [...new Set(shipments.map(({ layout }) => JSON.stringify(layout)))];
+  const parts = shipments.map(({ destination: { values, location, appends, holder, mode } }) => ({
+    values: [...values],
+    location,
+    appends,
+    // Of two writes that both found it empty, one fails.
+    revision: appends && mode === 'append' ? undefined : (holder?.revision ?? 0),
+  }));
   try {
     for (const { path, location } of uploads) await upload(files, path, location);
-    await client.catalog.commitFiles(table, {
-      id: randomUUID(),
-      createdAt: table.createdAt,
-      layouts: spellings.map((text) => JSON.parse(text) as Shipment['layout']),
-      parts: shipments.map(({ place: { values, location, appends, holder, mode }, layout }) => ({
-        values: [...values],
-        location,
-        appends,
-        // Of two writes that both found it empty, one fails.
-        revision: appends && mode === 'append' ? undefined : (holder?.revision ?? 0),
-        layout: spellings.indexOf(JSON.stringify(layout)),
-      })),
-      empty: uploads.length === 0,
-    });
+    await client.catalog.commitFiles(table, commitOf(randomUUID(), { table, shipments }, parts));
   } catch (error) {
-    if (error instanceof RegistryError && error.outcomeUnknown) {
-      const advice = 'The table has all of the rows or none of them: read it to see which.';
-      throw new RegistryError(`${error.message} ${advice}`, { outcomeUnknown: true, cause: error });
-    }
+    requireKnownOutcome(error);
     // A request that reached the leader twice is refused for what it did itself.
-    const isStale = error instanceof RegistryError && error.code === CATALOG_CODES.staleRevision;
-    if (isStale && (await hasJust(client, files, table, shipments))) return;
+    if (isStale(error) && (await hasJust(client, files, table, shipments))) return;
     await Promise.allSettled(
       uploads.map(({ location }) => files.remove(location).then(() => files.remove(noteOf(location)))),
     );

@@ -139,3 +139,18 @@ export async function settledHolder(
     await settle(client, table, [{ values: [...values], location }]);
   }
 }
+
+/** Finishes every write to a table. Gives its partitions as they were, or for a table without any one undefined. */
+export async function settledHolders(
+  client: RegistryClient,
+  table: Table,
+): Promise<(Partition | undefined)[]> {
+  const partitions: (Partition | undefined)[] = [];
+  if (table.partitionKeys.length === 0) partitions.push(undefined);
+  else for await (const partition of client.catalog.partitions(table)) partitions.push(partition);
+  for (const partition of partitions) {
+    const { location } = (partition ?? table).storage;
+    if (location !== homeOf(location)) await settledHolder(client, table, partition?.values ?? []);
+  }
+  return partitions;
+}

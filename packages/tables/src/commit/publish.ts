@@ -2,9 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CATALOG_CODES, COMMIT_PARAMETER, commitLocation, fullName } from '@schemalog/catalog';
-import type { CommitPart, FileLayout, Parameters, Partition, Table, TableInput } from '@schemalog/catalog';
-import { orUndefined, RegistryError } from '@schemalog/client';
+import { COMMIT_PARAMETER, commitLocation, fullName } from '@schemalog/catalog';
+import type { CommitPart, Partition, Table } from '@schemalog/catalog';
+import { orUndefined } from '@schemalog/client';
 import type { RegistryClient } from '@schemalog/client';
 import { dataFileName, entryName, isVisible, noteOf, ownExtensionOf, store } from '@schemalog/warehouse';
 import type { TrashRecord } from '@schemalog/warehouse';
@@ -12,31 +12,17 @@ import { TableError } from '../errors';
 import { writableTrash } from '../folders';
 import { holderOf, Offer, settle, settledHolder, shareWithNote } from './offer';
 import type { Holder } from './offer';
-import { alreadyThere, liesIn, namesHeldBy, requireOnlyLeftovers } from './place';
-import type { Place } from './place';
+import { alreadyThere, liesIn, namesHeldBy, requireOnlyLeftovers } from './destination';
+import type { Destination } from './destination';
+import { commitOf, isStale, requireKnownOutcome } from './request';
+import type { Shipment, Shipping } from './request';
 
 const MAX_ATTEMPTS = 50;
 const MAX_BACKOFF_MS = 500;
 
-/** Files for one folder. They stay where they are, and get a second name there. */
-export interface Shipment {
-  readonly place: Place;
-  readonly files: readonly string[];
-  readonly layout: FileLayout;
-  /** For a partition. */
-  readonly parameters?: Parameters;
-}
-
-export interface Publication {
-  /** As it was when the write began. */
-  readonly table: Table;
-  readonly shipments: readonly Shipment[];
+export interface Publication extends Shipping {
   /** A folder of the write's own, on the table's file system. */
   readonly staging: string;
-  /** Changes the table in the same step. */
-  readonly alteration?: TableInput;
-  /** Of files that are older than their shipment's layout. */
-  readonly olderLayouts?: readonly FileLayout[];
 }
 
 /** Another writer got in between, and the attempt can be made again. */
@@ -50,13 +36,6 @@ interface Delivery {
   readonly firstFile?: string;
   /** False if a later write has taken the files with the others, and so counts on them. */
   withdraw(): Promise<boolean | void>;
-}
-
-function isStale(error: unknown): boolean {
-  return (
-    error instanceof Overtaken ||
-    (error instanceof RegistryError && error.code === CATALOG_CODES.staleRevision)
-  );
 }
 
 class Attempt {
@@ -77,11 +56,7 @@ class Attempt {
       for (const shipment of this.publication.shipments) await this.deliver(shipment);
       await this.commit();
     } catch (error) {
-      // Taking the files back could leave the table without any.
-      if (error instanceof RegistryError && error.outcomeUnknown) {
-        const advice = 'The table has all of the rows or none of them: read it to see which.';
-        throw new RegistryError(`${error.message} ${advice}`, { outcomeUnknown: true, cause: error });
-      }
+      requireKnownOutcome(error);
       const withdrawn: unknown[] = [];
       for (const delivery of deliveries) withdrawn.push(await delivery.withdraw());
       if (withdrawn.includes(false)) return;
@@ -96,25 +71,8 @@ class Attempt {
 
   private async commit(): Promise<void> {
     const { client, table, id } = this;
-    const { shipments, alteration, olderLayouts = [] } = this.publication;
-    const layouts = new Map<string, number>();
-    const indexOf = (layout: FileLayout) => {
-      const json = JSON.stringify({ ...layout, storage: { ...layout.storage, location: undefined } });
-      return layouts.get(json) ?? layouts.set(json, layouts.size).size - 1;
-    };
-    const parts = this.deliveries.map(({ part }, index) => ({
-      ...part,
-      layout: indexOf(shipments[index]!.layout),
-    }));
-    olderLayouts.forEach(indexOf);
-    const commit = {
-      id,
-      createdAt: table.createdAt,
-      layouts: [...layouts.keys()].map((json) => JSON.parse(json) as FileLayout),
-      parts,
-      alteration,
-      empty: shipments.every(({ files }) => files.length === 0),
-    };
+    const parts = this.deliveries.map(({ part }) => part);
+    const commit = commitOf(id, this.publication, parts);
     const first = parts[0]!;
     for (let attempt = 1; ; attempt++) {
       try {
@@ -140,68 +98,75 @@ class Attempt {
   }
 
   private async deliver(shipment: Shipment): Promise<void> {
-    const { place, files } = shipment;
-    const holder = await settledHolder(this.client, this.table, place.values);
-    if (place.holder && holder?.storage.location !== place.holder.storage.location)
-      throw new TableError(`${place.label} was dropped or moved during the write, so nothing was written.`);
+    const { destination, files } = shipment;
+    const holder = await settledHolder(this.client, this.table, destination.values);
+    if (destination.holder && holder?.storage.location !== destination.holder.storage.location)
+      throw new TableError(
+        `${destination.label} was dropped or moved during the write, so nothing was written.`,
+      );
     const isLone = files.length <= 1 && this.publication.shipments.length === 1;
-    if (place.mode === 'append' && liesIn(holder, place.folder) && place.appends && isLone)
+    if (destination.mode === 'append' && liesIn(holder, destination.folder) && destination.appends && isLone)
       return this.add(shipment);
-    if (!holder && !(await store.exists(place.folder))) return this.found(shipment);
+    if (!holder && !(await store.exists(destination.folder))) return this.found(shipment);
     return this.offer(shipment, holder);
   }
 
   /** One file appears in one step, so it needs no offer. */
-  private async add({ place, files }: Shipment): Promise<void> {
+  private async add({ destination, files }: Shipment): Promise<void> {
     const { client, table } = this;
-    const paths = this.namesFor(files, []).map((name) => join(place.folder, name));
+    const paths = this.namesFor(files, []).map((name) => join(destination.folder, name));
     let isThere = false;
     this.deliveries.push({
-      part: { values: [...place.values], location: place.location, appends: true },
+      part: { values: [...destination.values], location: destination.location, appends: true },
       async withdraw() {
-        const holder = await orUndefined(settledHolder(client, table, place.values)).catch(() => undefined);
+        const holder = await orUndefined(settledHolder(client, table, destination.values)).catch(
+          () => undefined,
+        );
         const wasThere = paths[0] === undefined || (await store.remove(paths[0]));
         for (const path of paths) await store.remove(noteOf(path));
         return wasThere || !isThere || !holder;
       },
     });
-    await store.makeFolder(place.folder);
+    await store.makeFolder(destination.folder);
     for (const [index, path] of paths.entries()) await shareWithNote(files[index]!, path);
     isThere = true;
-    await store.syncFolder(place.folder);
+    await store.syncFolder(destination.folder);
   }
 
   /** Nobody reads the folder of a partition that does not exist, so it needs no offer either. */
-  private async found({ place, files, parameters }: Shipment): Promise<void> {
+  private async found({ destination, files, parameters }: Shipment): Promise<void> {
     const ready = join(this.publication.staging, `${this.id}-${this.deliveries.length}`);
     const names = this.namesFor(files, []);
     await store.makeFolder(ready);
     for (const [index, name] of names.entries()) await shareWithNote(files[index]!, join(ready, name));
     await store.syncFolder(ready);
-    const parent = join(place.folder, '..');
+    const parent = join(destination.folder, '..');
     const made = await store.makeFolder(parent);
-    if (!(await store.claim(ready, place.folder))) throw new Overtaken();
+    if (!(await store.claim(ready, destination.folder))) throw new Overtaken();
     this.deliveries.push({
-      part: { values: [...place.values], location: place.location, revision: 0, parameters },
-      firstFile: names[0] && join(place.folder, names[0]),
+      part: { values: [...destination.values], location: destination.location, revision: 0, parameters },
+      firstFile: names[0] && join(destination.folder, names[0]),
       async withdraw() {
-        for (const path of names.map((name) => join(place.folder, name)))
+        for (const path of names.map((name) => join(destination.folder, name)))
           for (const each of [path, noteOf(path)]) await store.remove(each);
         // An empty folder would be discovered as a partition.
-        for (const folder of [place.folder, ...made]) await store.removeIfEmpty(folder);
+        for (const folder of [destination.folder, ...made]) await store.removeIfEmpty(folder);
       },
     });
     await store.syncFolder(parent);
   }
 
-  private async offer({ place, files, parameters }: Shipment, holder: Holder | undefined): Promise<void> {
-    const { folder, mode, label } = place;
+  private async offer(
+    { destination, files, parameters }: Shipment,
+    holder: Holder | undefined,
+  ): Promise<void> {
+    const { folder, mode, label } = destination;
     const offer = new Offer(commitLocation(folder, this.id));
     const isHome = liesIn(holder, folder);
-    const appends = isHome && (place.appends || (mode === 'append' && !place.holder));
-    const location = commitLocation(place.location, this.id);
+    const appends = isHome && (destination.appends || (mode === 'append' && !destination.holder));
+    const location = commitLocation(destination.location, this.id);
     const part = {
-      values: [...place.values],
+      values: [...destination.values],
       location,
       revision: holder?.revision ?? 0,
       appends,
@@ -213,17 +178,18 @@ class Attempt {
     const all = (await store.namesIn(folder)) ?? [];
     const names = all.filter(isVisible);
     const held = isHome ? names : await namesHeldBy(holder);
-    const isAsBefore = !holder === !place.holder && held.join('/') === place.held.join('/');
+    const isAsBefore = !holder === !destination.holder && held.join('/') === destination.held.join('/');
     if (!isAsBefore && !(mode === 'append' && appends)) {
       if (mode === 'create') throw alreadyThere(`${label} was written meanwhile`);
       throw new TableError(`${label} was changed by another write meanwhile, so nothing was written.`);
     }
     try {
-      if (!isHome) await requireOnlyLeftovers(this.table, place, names);
+      if (!isHome) await requireOnlyLeftovers(this.table, destination, names);
       for (const [index, name] of this.namesFor(files, names).entries())
         await shareWithNote(files[index]!, join(offer.rows, name));
       const [kept, replaced] = appends ? [names, []] : [[], names];
-      const trash = names.length > 0 ? await this.trashFor(place, isHome ? holder : undefined) : undefined;
+      const trash =
+        names.length > 0 ? await this.trashFor(destination, isHome ? holder : undefined) : undefined;
       await offer.complete({ kept, replaced, rivals: offer.rivalsAmong(all), trash });
     } catch (error) {
       throw store.isMissing(error) && (await store.exists(files[0] ?? folder)) ? new Overtaken() : error;
@@ -239,7 +205,7 @@ class Attempt {
     });
   }
 
-  private async trashFor({ name, values }: Place, holder: Holder | undefined) {
+  private async trashFor({ name, values }: Destination, holder: Holder | undefined) {
     const { table } = this;
     const leftovers = { ...table, name, values: [...values], parameters: {} };
     const partition = name === '' ? undefined : ((holder ?? leftovers) as Partition);
@@ -251,7 +217,7 @@ class Attempt {
   /** Finds out before the commit whether the old files have somewhere to go. */
   private async nameTrashEntry(): Promise<string> {
     const warehouse = await this.client.catalog.getWarehouse();
-    if (this.publication.shipments.some(({ place }) => !place.appends)) {
+    if (this.publication.shipments.some(({ destination }) => !destination.appends)) {
       const trash = await writableTrash(warehouse, this.table);
       await trash.sweep(Date.now(), this.table).catch(() => {});
     }
@@ -271,7 +237,7 @@ export async function publish(client: RegistryClient, publication: Publication):
     try {
       return await new Attempt(client, publication, table).run();
     } catch (error) {
-      if (!isStale(error)) throw error;
+      if (!(error instanceof Overtaken) && !isStale(error)) throw error;
       if (attempt === MAX_ATTEMPTS)
         throw new TableError(
           `Other writes to ${fullName(table)} got in between ${attempt} times, so nothing was written.`,

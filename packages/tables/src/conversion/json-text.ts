@@ -100,7 +100,7 @@ function presentPrinter(type: HiveType, keysOf?: Keys): Printer {
   }
 }
 
-export function jsonPrinter(type: HiveType, keysOf?: Keys): Printer {
+function jsonPrinter(type: HiveType, keysOf?: Keys): Printer {
   const print = presentPrinter(type, keysOf);
   return (value) => (value === null ? 'null' : print(value));
 }

@@ -76,7 +76,7 @@ async function sourceOf(connection: Connection, name: string, options: ReadOptio
     const { icebergSource } = require('./iceberg-rows') as typeof import('./iceberg-rows');
     return icebergSource(connection, described, filter);
   }
-  const snapshot = await snapshotOf(connection, name, (table) => {
+  const snapshot = await snapshotOf(connection, described, (table) => {
     // A fault in the filter is reported in terms of all columns, and before any folder is listed.
     filterOver(filter, allColumns(table));
     return table.partitionKeys.length === 0 ? undefined : partitionFilterOf(filter, table.partitionKeys);

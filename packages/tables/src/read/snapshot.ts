@@ -9,7 +9,7 @@ import type { DataFile, FileStore } from '@schemalog/warehouse';
 import type { Connection } from '../connection';
 import { TableError } from '../errors';
 import { fileFailure, folderOf, trashesOf } from '../folders';
-import { isTopic, plainTable } from '../stored-table';
+import { isTopic, labelOf, plainTable, requirePlain } from '../stored-table';
 
 const MAX_ROUNDS = 30;
 const PAUSE_MS = 20;
@@ -33,7 +33,7 @@ export async function listPart(
   partition?: Partition,
   objects?: FileStore,
 ): Promise<ListedPart> {
-  const label = partition ? `The partition ${partition.name} of ${fullName(table)}` : fullName(table);
+  const label = labelOf(table, partition?.name);
   const { storage } = partition ?? table;
   try {
     const { location } = storage;
@@ -57,12 +57,13 @@ function stampOf({ createdAt, storage, parameters }: Table | Partition): string 
 /** Asks the catalog again after listing the folders, until nothing has changed in between. */
 export async function snapshotOf(
   { client, files }: Connection,
-  name: string,
+  described: Table,
   filterFor: (table: Table) => string | undefined,
 ): Promise<Snapshot> {
+  const name = fullName(described);
   let listed = new Map<string, { stamp: string; part: ListedPart }>();
   for (let round = 1; round <= MAX_ROUNDS; round++) {
-    const table = await plainTable(client, name);
+    const table = round === 1 ? requirePlain(described) : await plainTable(client, name);
     const filter = filterFor(table);
     if (isTopic(table)) return { table, parts: [] };
     const holders =

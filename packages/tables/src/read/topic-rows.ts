@@ -123,7 +123,7 @@ async function asCast(
   return columns.map(({ name, type }) => ({ name, type: types.get(name) ?? type }));
 }
 
-export function sourceOf(
+export function topicOf(
   table: Table,
   kafka: Partial<KafkaConnection> = {},
 ): { topic: string; connection: KafkaConnection } {
@@ -148,7 +148,7 @@ export async function* topicRows(
   selected: readonly Column[],
   options: ReadOptions,
 ): AsyncGenerator<Value[][]> {
-  const { topic, connection } = sourceOf(table, options.kafka);
+  const { topic, connection } = topicOf(table, options.kafka);
   const facts = selected.map(({ name }) => RECORD_FACTS.get(name));
   const [{ schema }, needsValues] = [table, facts.includes(undefined)];
   const cast =

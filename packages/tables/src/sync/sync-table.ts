@@ -7,7 +7,7 @@ import { TableError } from '../errors';
 import { fileFailure } from '../folders';
 import { isPassing, UnknownOutcome } from '../iceberg/commit';
 import { IcebergTable } from '../iceberg/table';
-import { sourceOf } from '../read/topic-rows';
+import { topicOf } from '../read/topic-rows';
 import { isIceberg } from '../stored-table';
 import type { SyncOptions, SyncStatus } from './options';
 import { Outdated, Session } from './session';
@@ -44,7 +44,7 @@ export function syncTable(name: string, given: SyncOptions): Promise<SyncStatus>
       );
     }
     const table = await IcebergTable.load(client, files, described);
-    const { topic, connection } = sourceOf(described, options.kafka);
+    const { topic, connection } = topicOf(described, options.kafka);
     if (deadLetterTopic === topic) throw new TableError(`The dead-letter topic cannot be ${topic} itself.`);
     const status: SyncStatus = {
       rows: 0,

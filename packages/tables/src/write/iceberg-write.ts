@@ -2,8 +2,8 @@
 import type { Table } from '@schemalog/catalog';
 import type { RegistryClient } from '@schemalog/client';
 import type { FileStore } from '@schemalog/warehouse';
-import { alreadyThere } from '../commit/place';
-import type { WriteMode } from '../commit/place';
+import { alreadyThere } from '../commit/destination';
+import type { WriteMode } from '../commit/destination';
 import { acceptor } from '../conversion/accept';
 import { timeNotation } from '../conversion/time-text';
 import type { TimeNotation } from '../conversion/time-text';

@@ -3,7 +3,7 @@ import { changedTable, fullName, homeOf, SourceError } from '@schemalog/catalog'
 import type { Partition, Rename, Table, TableChange, TableInput } from '@schemalog/catalog';
 import type { RegistryClient } from '@schemalog/client';
 import { settledHolder } from '../commit/offer';
-import { hasColumnsOf } from '../commit/place';
+import { hasColumnsOf } from '../commit/destination';
 import { withClient } from '../connection';
 import { converter, leftBehind, renaming } from '../conversion/convert';
 import { at, TableError } from '../errors';

@@ -1,4 +1,4 @@
-import type { WriteMode } from '../commit/place';
+import type { WriteMode } from '../commit/destination';
 import type { TableOptions } from '../connection';
 import type { TimeNotation } from '../conversion/time-text';
 import type { Column } from '../driver';

@@ -4,12 +4,13 @@ import type { Table, TableInput } from '@schemalog/catalog';
 import type { RegistryClient } from '@schemalog/client';
 import { isOnS3, openFileStore } from '@schemalog/warehouse';
 import type { FileStore } from '@schemalog/warehouse';
-import { placeOnS3, publishOnS3 } from '../commit/objects';
-import { placeOf as findPlace, WRITE_MODES } from '../commit/place';
-import type { Place as WritePlace, WriteMode } from '../commit/place';
+import { destinationOnS3, publishOnS3 } from '../commit/objects';
+import { destinationOf, WRITE_MODES } from '../commit/destination';
+import type { Destination, WriteMode } from '../commit/destination';
 import { publish } from '../commit/publish';
 import { removeStaging, stagingFolder } from '../commit/staging';
 import { withClient } from '../connection';
+import { withNulls } from '../conversion/accept';
 import { timeNotation } from '../conversion/time-text';
 import type { TimeNotation } from '../conversion/time-text';
 import type { Column } from '../driver';
@@ -133,10 +134,10 @@ export class TableWrite implements RowSink {
   }
 
   /** Makes a partition part of the write, even if it gets no rows. */
-  async open(values: readonly string[]): Promise<WritePlace> {
+  async open(values: readonly string[]): Promise<Destination> {
     const target = await this.targetOf(values);
     await this.writeTo(target, []);
-    return target.place;
+    return target.destination;
   }
 
   /** For a partition that gets no more rows. */
@@ -182,7 +183,7 @@ export class TableWrite implements RowSink {
       }
       previous.indexes.push(index);
       row.length = width;
-      for (let column = 0; column < width; column++) row[column] ??= null;
+      withNulls(row);
     });
     return groups.values();
   }
@@ -210,8 +211,8 @@ export class TableWrite implements RowSink {
     target = new Target(
       table,
       await (objects
-        ? placeOnS3(client, objects, table, values, options.mode)
-        : findPlace(client, table, values, options.mode)),
+        ? destinationOnS3(client, objects, table, values, options.mode)
+        : destinationOf(client, table, values, options.mode)),
       this.staging,
       options.drivers,
     );
@@ -246,6 +247,9 @@ export class TableWrite implements RowSink {
     const shipments = [...this.targets.values()].map(({ shipment }) => shipment);
     if (this.objects) await publishOnS3(client, this.objects, table, shipments);
     else await publish(client, { table, shipments, staging, alteration: options.alteration });
-    return { rows: this.rowCount, partitions: shipments.flatMap(({ place }) => place.name || []) };
+    return {
+      rows: this.rowCount,
+      partitions: shipments.flatMap(({ destination }) => destination.name || []),
+    };
   }
 }

@@ -5,8 +5,8 @@ import { fullName, isCast } from '@schemalog/catalog';
 import type { Table } from '@schemalog/catalog';
 import { dataFileName, noteOf, store } from '@schemalog/warehouse';
 import type { NewFile } from '@schemalog/warehouse';
-import type { Place } from '../commit/place';
-import type { Shipment } from '../commit/publish';
+import type { Destination } from '../commit/destination';
+import type { Shipment } from '../commit/request';
 import type { Driver, FileWriter, Storage } from '../driver';
 import { TableError } from '../errors';
 import { earlierDriverOf, printNote } from '../file-notes';
@@ -26,11 +26,11 @@ export class Target {
 
   constructor(
     private readonly table: Table,
-    readonly place: Place,
+    readonly destination: Destination,
     private readonly staging: string,
     drivers: readonly Driver[] | undefined,
   ) {
-    const { label, name, appends, holder, held } = place;
+    const { label, name, appends, holder, held } = destination;
     this.part = appends && name !== '' ? holder! : table;
     if ((this.part.storage.bucketCount ?? 0) > 0)
       throw new TableError(`${label} is bucketed. Write it with an engine such as Spark or Trino.`);
@@ -45,7 +45,7 @@ export class Target {
   }
 
   get shipment(): Shipment {
-    return { place: this.place, files: this.files, layout: layoutOf(this.table, this.part) };
+    return { destination: this.destination, files: this.files, layout: layoutOf(this.table, this.part) };
   }
 
   async write(rows: readonly (readonly Value[])[]): Promise<void> {

@@ -7,6 +7,7 @@ import { store } from '@schemalog/warehouse';
 import { TableError } from '../errors';
 import { readNote } from '../file-notes';
 import { folderOf } from '../folders';
+import { labelOf } from '../stored-table';
 import { settledHolder } from './offer';
 import type { Holder } from './offer';
 
@@ -16,7 +17,7 @@ export type WriteMode = (typeof WRITE_MODES)[number];
 const MAX_FOLDER_NAME_BYTES = 255;
 
 /** As it was when the write began. */
-export interface Place {
+export interface Destination {
   /** For messages, such as `The partition day=1 of shop.orders`. */
   readonly label: string;
   /** Empty for a table without partitions. */
@@ -52,7 +53,11 @@ export async function namesHeldBy(holder: Holder | undefined): Promise<string[]>
 }
 
 /** A partition may have been given the folder of another name. */
-async function requireNoOtherPartition(client: RegistryClient, table: Table, { folder, label, name }: Place) {
+async function requireNoOtherPartition(
+  client: RegistryClient,
+  table: Table,
+  { folder, label, name }: Destination,
+) {
   for await (const other of client.catalog.partitions(table)) {
     if (other.name === name || !liesIn(other, folder)) continue;
     throw new TableError(
@@ -62,7 +67,7 @@ async function requireNoOtherPartition(client: RegistryClient, table: Table, { f
 }
 
 /** A location such as `.` or a database's folder holds much that is not the table's. */
-async function requireOnlyFiles({ folder, label, held }: Place): Promise<void> {
+async function requireOnlyFiles({ folder, label, held }: Destination): Promise<void> {
   for (const name of held) {
     if (!(await store.describe(join(folder, name)))?.isFolder) continue;
     throw new TableError(
@@ -77,7 +82,7 @@ async function requireOnlyFiles({ folder, label, held }: Place): Promise<void> {
  */
 export async function requireOnlyLeftovers(
   table: Table,
-  { folder, label, mode }: Place,
+  { folder, label, mode }: Destination,
   names: readonly string[],
 ) {
   for (const name of mode === 'overwrite' ? [] : names) {
@@ -89,15 +94,15 @@ export async function requireOnlyLeftovers(
   }
 }
 
-export async function placeOf(
+export async function destinationOf(
   client: RegistryClient,
   table: Table,
   values: readonly string[],
   mode: WriteMode,
   { keepsLayout = true } = {},
-): Promise<Place> {
+): Promise<Destination> {
   const name = partitionName(table.partitionKeys, values);
-  const label = name === '' ? fullName(table) : `The partition ${name} of ${fullName(table)}`;
+  const label = labelOf(table, name);
   if (name.split('/').some((step) => Buffer.byteLength(step) > MAX_FOLDER_NAME_BYTES)) {
     throw new TableError(
       `A partition's key and value name a folder, so they can have ${MAX_FOLDER_NAME_BYTES} bytes.`,
@@ -122,10 +127,10 @@ export async function placeOf(
   }
   const location = appends ? holder.storage.location : usual;
   const folder = folderOf({ location }, appends ? label : fullName(table));
-  const place = { label, name, values, mode, holder, held, appends, location: location!, folder };
-  if (name === '' && mode === 'overwrite') await requireOnlyFiles(place);
+  const destination = { label, name, values, mode, holder, held, appends, location: location!, folder };
+  if (name === '' && mode === 'overwrite') await requireOnlyFiles(destination);
   const strays = liesIn(holder, folder) ? undefined : await store.visibleNames(folder);
-  if (strays && name !== '') await requireNoOtherPartition(client, table, place);
-  await requireOnlyLeftovers(table, place, strays ?? []);
-  return place;
+  if (strays && name !== '') await requireNoOtherPartition(client, table, destination);
+  await requireOnlyLeftovers(table, destination, strays ?? []);
+  return destination;
 }
