@@ -110,6 +110,9 @@ describe('files and subjects', () => {
     ['{"subjects": {\n"*.avsc": "{topic}"}}', '{topic} is no part'],
     ['{"subjects": {"a.avsc": "a",\n"a.avsc": "b"}}', 'written twice'],
     ['{\n"defaults": {"ruleSet": "rules.json"}}', 'no rule set at'],
+    [`{"subjects": {\n"${'*a'.repeat(11)}": "a"}}`, '10 wildcards'],
+    [`{"subjects": {\n"*${'a'.repeat(1000)}": "a"}}`, '1000 characters'],
+    [`${'['.repeat(100)}\n[`, 'limit of 100 levels'],
   ])('%j is refused', async (manifest, message) => {
     const { stderr } = await run([
       'check',

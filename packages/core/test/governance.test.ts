@@ -449,3 +449,12 @@ describe('a restore', () => {
     expect(target.restoreFrom(backedUp, { subject: 's' }).size).toBe(0);
   });
 });
+
+test('a SerDes file that has lost a chunk does not stand in the way of backups', () => {
+  const registry = new TestRegistry();
+  const upload = core.readUpload(Buffer.alloc(100_000));
+  const [, ...rest] = core.storeFile(registry.state, upload, 2 ** 20).records;
+  registry.commit({ records: rest, reply: null });
+  const keys = Array.from(core.takeSnapshot(registry.state).records(), ({ key }) => String(key));
+  expect(keys).toEqual(rest.map(({ key }) => String(key)));
+});

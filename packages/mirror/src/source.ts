@@ -6,6 +6,7 @@ import type { ClientOptions, MirrorChanges, MirrorPosition, TlsOptions } from '@
 import { RegistryClient, RegistryError } from '@schemalog/client';
 import { readLines } from '@schemalog/codecs/text';
 import { BackupReader, type RegistryState } from '@schemalog/core';
+import { pageOf, positionOf } from './feed-answers';
 import type { MirrorSettings } from './settings';
 
 const FEED_TIMEOUT_MS = 15_000;
@@ -67,8 +68,8 @@ export class Source {
     }
   }
 
-  changes(after: string): Promise<MirrorChanges> {
-    return this.feed.mirror.changes({ after });
+  async changes(after: string): Promise<MirrorChanges> {
+    return pageOf(await this.feed.mirror.changes({ after }));
   }
 
   /** Fills `state`, which must be empty. */
@@ -80,7 +81,7 @@ export class Source {
       for await (const { texts } of readLines(bytes, { maxLineBytes: MAX_LINE_BYTES })) {
         for (const line of texts) {
           if (position) reader.read(line);
-          else position = JSON.parse(line) as MirrorPosition;
+          else position = positionOf(JSON.parse(line));
         }
       }
     };

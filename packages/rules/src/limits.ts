@@ -26,6 +26,11 @@ export function requireExpression(text: string | undefined): string {
   throw new Error(`its expression has more than ${MAX_EXPRESSION_CHARS} characters`);
 }
 
+/** The libraries recurse over an expression, and JSONata's even over a row of comments. */
+export function inPlainWords(message: string): string {
+  return message.replaceAll('Maximum call stack size exceeded', 'it nests or chains too deeply');
+}
+
 let timed: { script: Script; context: { call?: () => unknown } } | undefined;
 
 /** For a library's work that cannot be counted. Only a script can be given a timeout. */

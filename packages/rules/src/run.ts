@@ -9,6 +9,7 @@ import type { RecordPlace, RuleAction, RuleType } from './custom';
 import type { Draft } from './draft';
 import { fieldEncryption, payloadEncryption } from './encryption/actions';
 import type { Encryption, Keys } from './encryption/actions';
+import { inPlainWords } from './limits';
 import type { Model } from './model/model';
 
 export const BUILT_IN_TYPES = new Set(['CEL', 'CEL_FIELD', 'JSONATA', 'ENCRYPT', 'ENCRYPT_PAYLOAD']);
@@ -46,7 +47,7 @@ export function actionOf(step: Step, model: Model, runtime: Runtime): Action {
 export function failureOf({ rule }: Step, error: unknown, note = ''): RuleError {
   const field = error instanceof FieldFailure || error instanceof SerializationError ? error.field : '';
   const place = error instanceof FieldFailure ? ` on the field ${field}` : '';
-  const cause = messageOf(error).replace(/\.$/, '');
+  const cause = inPlainWords(messageOf(error)).replace(/\.$/, '');
   return new RuleError(
     `The rule "${rule.name}" (${rule.type}) failed${place}: ${cause}.${note}`,
     rule.name,

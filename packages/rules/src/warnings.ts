@@ -5,6 +5,7 @@ import { FieldFailure } from './action';
 import { RULE_LISTS, stepsOf } from './contract';
 import type { Contract, Direction, Rule, Step } from './contract';
 import { cannotEncrypt, encryptionOf, requireReachable } from './encryption/actions';
+import { inPlainWords } from './limits';
 import { applies, contentsOf, fieldsOf, fieldsUnder } from './model/fields';
 import type { NamedField } from './model/fields';
 import { loadProtobuf, Model } from './model/model';
@@ -109,7 +110,7 @@ function runWarnings(step: Step, models: readonly Model[]): Finding[] {
     ? problems.find(Boolean)
     : problems.every(Boolean) && problems[0];
   if (!problem) return [];
-  const description = `The rule "${rule.name}" cannot run: ${problem}`;
+  const description = `The rule "${rule.name}" cannot run: ${inPlainWords(problem)}`;
   return [warning('RULE_CANNOT_RUN', rule, description, 'mend the rule or the schema, or disable the rule')];
 }
 

@@ -103,6 +103,15 @@ describe.each(Object.entries(ORDERS))('%s', (_format, source) => {
   });
 });
 
+test.each([
+  ['CEL', `1${' + 1'.repeat(16_000)} > 0`],
+  ['JSONATA', `${'('.repeat(30_000)}true${')'.repeat(30_000)}`],
+])('an expression in %s that exhausts the stack is refused in plain words', async (type, expr) => {
+  await expect(under(ORDERS.Avro, [condition(expr, { type })]).stored(order)).rejects.toThrow(
+    'it nests or chains too deeply',
+  );
+});
+
 describe('values', () => {
   test('a condition sees what is written: defaults, underlying types, and bare unions', async () => {
     const source = avro({

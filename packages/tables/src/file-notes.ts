@@ -57,6 +57,24 @@ function readObject(objects: FileStore, location: string): Promise<string | unde
   });
 }
 
+const isText = (value: unknown) => typeof value === 'string';
+
+function isListOf<Item>(list: readonly Item[], fits: (item: Item) => boolean): boolean {
+  return Array.isArray(list) && list.every(fits);
+}
+
+function isWellFormed({ v = 0, table = 0, revision = 0, names = [], columns, format }: StoredNote): boolean {
+  return (
+    [v, table, revision].every(Number.isInteger) &&
+    isListOf(names, (name) => name === null || isText(name)) &&
+    isListOf(columns, (column) => isText(column?.name) && isText(column.type)) &&
+    (format === undefined ||
+      (typeof format?.parameters === 'object' &&
+        format.parameters !== null &&
+        [format.inputFormat ?? '', format.serde ?? '', ...Object.values(format.parameters)].every(isText)))
+  );
+}
+
 /** Undefined for a file that is not ours. The first release noted only a cast table's columns, as a list. */
 export async function readNote(path: string, objects?: FileStore): Promise<Note | undefined> {
   if (!ownExtensionOf(path)) return undefined;
@@ -65,9 +83,10 @@ export async function readNote(path: string, objects?: FileStore): Promise<Note 
       ? readObject(objects, noteOf(path))
       : store.readText(noteOf(path)));
     if (text === undefined) return undefined;
-    const read = JSON.parse(text) as StoredNote | CatalogColumn[];
-    const note: StoredNote = Array.isArray(read) ? { cast: true, columns: read } : read;
-    if ((note.v ?? 0) > VERSION) throw new Error('a later release wrote it');
+    const read = JSON.parse(text) as StoredNote | CatalogColumn[] | null;
+    const note: StoredNote | null = Array.isArray(read) ? { cast: true, columns: read } : read;
+    if (typeof note?.v === 'number' && note.v > VERSION) throw new Error('a later release wrote it');
+    if (!note || !isWellFormed(note)) throw new Error('it is damaged');
     const columns = note.columns.map(({ name, type }) => ({
       name: name.toLowerCase(),
       type: parseHiveType(type),

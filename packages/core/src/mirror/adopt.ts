@@ -176,6 +176,25 @@ function fits(state: RegistryState, mirror: Mirror, key: RecordKey, value: JsonO
   return value.purged === true || value.encryptedKeyMaterial === present.encryptedKeyMaterial;
 }
 
+function stepOf(
+  state: RegistryState,
+  mirror: Mirror,
+  projection: Projection,
+  original: EncodedRecord,
+): Step | undefined {
+  const { key: originalKey } = parseKey(original.key.toString());
+  if (kindOf(originalKey) === EVENT_KIND) {
+    const value = parseValue(original);
+    return value && retell(readStoredEvent('0', value), mirror, projection);
+  }
+  if (projection.isInherited(originalKey, !original.value)) throw new CopyNeeded();
+  const record = projection.ofRecord(original);
+  if (!record) return undefined;
+  const [{ key }, value] = [parseKey(record.key.toString()), parseValue(record)];
+  if (!fits(state, mirror, key, value)) throw new CopyNeeded();
+  return !isOwnKind(state, kindOf(key)) || addsToOwn(state, key, value) ? record : undefined;
+}
+
 /** The steps for a page of the source's feed. Throws `CopyNeeded`. */
 export function* stepsOfFeed(
   state: RegistryState,
@@ -183,19 +202,14 @@ export function* stepsOfFeed(
   records: readonly EncodedRecord[],
 ): Generator<Step> {
   const projection = new Projection(mirror, state);
-  for (const original of records) {
-    const { key: originalKey } = parseKey(original.key.toString());
-    if (kindOf(originalKey) === EVENT_KIND) {
-      const value = parseValue(original);
-      const told = value && retell(readStoredEvent('0', value), mirror, projection);
-      if (told) yield told;
-      continue;
+  for (const record of records) {
+    let step;
+    try {
+      step = stepOf(state, mirror, projection, record);
+    } catch (error) {
+      // Asking for the same page again would never get past a record that cannot be read.
+      throw error instanceof SyntaxError || error instanceof Failure ? new CopyNeeded() : error;
     }
-    if (projection.isInherited(originalKey, !original.value)) throw new CopyNeeded();
-    const record = projection.ofRecord(original);
-    if (!record) continue;
-    const [{ key }, value] = [parseKey(record.key.toString()), parseValue(record)];
-    if (!fits(state, mirror, key, value)) throw new CopyNeeded();
-    if (!isOwnKind(state, kindOf(key)) || addsToOwn(state, key, value)) yield record;
+    if (step) yield step;
   }
 }

@@ -7,7 +7,7 @@ import { kindOf, scopeOf } from '../features/mirror/territory';
 import { KEY_KIND } from '../features/keys/key';
 import { takeSnapshot } from '../backup/snapshot';
 import { guidOf, guidToMd5 } from '../model/content';
-import type { JsonObject } from '../model/input';
+import { readObject, required, type JsonObject } from '../model/input';
 import {
   contextOf,
   DEFAULT_CONTEXT,
@@ -38,7 +38,7 @@ export class MirrorPaused extends Error {
 export const clash = (message: string) => new MirrorPaused({ kind: 'mirrorClash', message });
 
 export const parseValue = ({ value }: EncodedRecord) =>
-  value ? (JSON.parse(value.toString()) as JsonObject) : undefined;
+  value ? required(readObject)(JSON.parse(value.toString()), 'The value') : undefined;
 
 /** The contexts of the source that these patterns name. */
 export function contextsOfPatterns(patterns: readonly string[]): string[] {

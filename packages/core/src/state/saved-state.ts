@@ -169,15 +169,24 @@ export class StateLoader {
   constructor(private readonly state: RegistryState) {}
 
   take(bytes: Buffer): void {
-    if (bytes[0] === BLOCK) this.blocks.push(TextBlock.of(bytes.subarray(5), bytes.readUInt32BE(1)));
-    else if (bytes[0] === ROWS) for (const row of itemsOf<SavedRow>(bytes)) this.takeRow(row);
-    else if (bytes[0] === RECORDS) this.takeRecords(itemsOf(bytes));
-    else if (bytes[0] === FACTS) this.takeFacts(deserialize(bytes.subarray(1)) as ReturnType<typeof factsOf>);
+    try {
+      this.takeFrame(bytes);
+    } catch (cause) {
+      // The cause names nothing that a user knows, and may quote the frame.
+      throw new Error('it is damaged', { cause });
+    }
   }
 
   /** Call after the last frame. */
   finish(): void {
     if (!this.isComplete) throw new Error('it is incomplete');
+  }
+
+  private takeFrame(bytes: Buffer): void {
+    if (bytes[0] === BLOCK) this.blocks.push(TextBlock.of(bytes.subarray(5), bytes.readUInt32BE(1)));
+    else if (bytes[0] === ROWS) for (const row of itemsOf<SavedRow>(bytes)) this.takeRow(row);
+    else if (bytes[0] === RECORDS) this.takeRecords(itemsOf(bytes));
+    else if (bytes[0] === FACTS) this.takeFacts(deserialize(bytes.subarray(1)) as ReturnType<typeof factsOf>);
   }
 
   private takeRow(row: SavedRow): void {

@@ -1,5 +1,6 @@
 // YAML as the JSON that it stands for, with every digit of its numbers.
-import { isAlias, isMap, isScalar, isSeq, parseAllDocuments, visit, type Node, type Scalar } from 'yaml';
+import { Composer, isAlias, isMap, isPair, isScalar, isSeq, Lexer, Parser, visit } from 'yaml';
+import type { CST, Node, Pair, Scalar } from 'yaml';
 import { expansionBudget } from '../common/budgets';
 import { InvalidSchemaError, positionAt } from '../common/errors';
 import { defaultFormatLimits } from '../common/format';
@@ -14,6 +15,20 @@ export function translateYaml(text: string): Translation[] {
     new InvalidSchemaError(`This is not valid YAML: ${cause}`, positionAt(text, offset));
   const budget = expansionBudget(text.length, 'Writing out the aliases');
   const targets = new Map<unknown, Node | undefined>();
+
+  /** The library recurses as deep as the text nests. */
+  function* tokens(): Generator<CST.Token> {
+    const parser = new Parser();
+    for (const lexeme of new Lexer().lex(text)) {
+      yield* parser.next(lexeme);
+      if (parser.stack.length > defaultFormatLimits.maxDepth)
+        throw fault(
+          `it nests deeper than the limit of ${defaultFormatLimits.maxDepth} levels`,
+          parser.offset,
+        );
+    }
+    yield* parser.end();
+  }
 
   function scalar({ value, source = '' }: Scalar): JsonNode {
     if (typeof value === 'boolean') return jsonBoolean(value);
@@ -32,17 +47,29 @@ export function translateYaml(text: string): Translation[] {
       return convert(targets.get(node), depth + 1);
     }
     if (isSeq(node)) return { ...jsonArray(node.items.map((item) => convert(item, depth + 1))), offset };
-    if (!isMap(node)) return isScalar(node) ? { ...scalar(node), offset } : jsonNull;
+    if (isMap(node)) return mapping(node.items, depth, offset);
+    // The items of `!!omap` and `!!pairs`.
+    if (isPair(node)) return mapping([node], depth, offset);
+    return isScalar(node) ? { ...scalar(node), offset } : jsonNull;
+  }
+
+  function mapping(pairs: readonly Pair[], depth: number, offset: number | undefined): JsonNode {
     const members = new Map<string, JsonNode>();
-    for (const { key, value } of node.items) {
+    const written = new Set<string>();
+    for (const { key, value } of pairs) {
       if (!isScalar(key))
         throw fault(
           'JSON has only text as keys; put this one in quotes',
           (key as Node | null)?.range?.[0] ?? offset,
         );
       const converted = convert(value, depth + 1);
-      if (key.source !== '<<' || key.type !== 'PLAIN') members.set(key.source ?? '', converted);
-      else merge(members, converted);
+      const { source: name = '' } = key;
+      if (name === '<<' && key.type === 'PLAIN') merge(members, converted);
+      else if (written.has(name)) throw fault('map keys must be unique', key.range?.[0]);
+      else {
+        written.add(name);
+        members.set(name, converted);
+      }
     }
     return { ...jsonObject(members), offset };
   }
@@ -54,7 +81,9 @@ export function translateYaml(text: string): Translation[] {
     }
   }
 
-  return parseAllDocuments(text, { intAsBigInt: true, prettyErrors: false }).map((document) => {
+  // The library's check of keys takes quadratic time, and lets `1` replace `"1"`.
+  const composer = new Composer({ intAsBigInt: true, uniqueKeys: false });
+  return Array.from(composer.compose(tokens()), (document) => {
     const [error] = document.errors;
     if (error)
       throw fault(

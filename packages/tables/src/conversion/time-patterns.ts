@@ -9,6 +9,7 @@ export type TimeParts = Partial<
 export const FORMATS_PARAMETER = 'timestamp.formats';
 export const ZONE_TEXT = String.raw`[+-]\d\d(?::?\d\d)?|Z|(?:UTC|GMT)(?:[+-]\d\d?(?::?\d\d)?)?|[a-z]+/[\w/+-]+`;
 
+const MAX_PATTERN_CHARS = 200;
 const TOKEN = /'((?:[^']|'')*)'|([a-z])\2*|[^]/gi;
 const TWO_DIGITS = new Map(
   Object.entries({ M: 'month', d: 'day', H: 'hour', h: 'hour', m: 'minute', s: 'second' }),
@@ -34,6 +35,8 @@ function sourceOf(run: string, isPacked: boolean): string | undefined {
 }
 
 function compile(pattern: string): RegExp {
+  if (pattern.length > MAX_PATTERN_CHARS)
+    throw new TableError(`${FORMATS_PARAMETER} has a pattern of more than ${MAX_PATTERN_CHARS} characters.`);
   const refuse = (why: string) =>
     new TableError(`${FORMATS_PARAMETER} has ${JSON.stringify(pattern)}, which cannot be applied: ${why}.`);
   const isPacked = /([yMdHhms])(?!\1)[yMdHhmsS]/.test(pattern);

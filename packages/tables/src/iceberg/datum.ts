@@ -3,6 +3,7 @@ import type { HiveType } from '@schemalog/catalog';
 import type { Type } from '@schemalog/catalog/iceberg';
 import { UTC } from '../conversion/instants';
 import { fromTwosComplement, toTwosComplement, uuidText } from '../drivers/binary/bytes';
+import { damaged } from '../drivers/binary/faults';
 import { TableError } from '../errors';
 import { dateFromDays, decimalFromUnscaled, floatValue } from '../scalars';
 import type { Value } from '../values';
@@ -130,12 +131,16 @@ export function boundBytes({ kind }: Primitive, scalar: Scalar): Buffer {
 
 /** A bound that is older than a promotion of its column still has four bytes. */
 export function boundFrom({ kind }: Primitive, bytes: Buffer): Scalar {
+  const sized = (...sizes: number[]) => {
+    if (sizes.includes(bytes.length)) return bytes;
+    throw damaged(`a bound of type ${kind} has ${bytes.length} bytes`);
+  };
   switch (kind) {
     case 'boolean':
-      return bytes.readUInt8() !== 0;
+      return sized(1).readUInt8() !== 0;
     case 'float':
     case 'double':
-      return bytes.length === 4 ? bytes.readFloatLE() : bytes.readDoubleLE();
+      return sized(4, 8).length === 4 ? bytes.readFloatLE() : bytes.readDoubleLE();
     case 'decimal':
       return narrow(fromTwosComplement(bytes));
     case 'string':
@@ -145,7 +150,7 @@ export function boundFrom({ kind }: Primitive, bytes: Buffer): Scalar {
     case 'binary':
       return bytes;
     default:
-      return bytes.length === 4 ? bytes.readInt32LE() : narrow(bytes.readBigInt64LE());
+      return sized(4, 8).length === 4 ? bytes.readInt32LE() : narrow(bytes.readBigInt64LE());
   }
 }
 

@@ -19,6 +19,7 @@ import { asDamage, cutShort } from '../drivers/binary/faults';
 import { at } from '../errors';
 import { boundBytes, narrow, Statistics } from './datum';
 import type { Integer, Primitive, Scalar } from './datum';
+import { checkManifest, entryCheck } from './manifest-checks';
 import type { BoundPartitionField, Tuple } from './partitioning';
 
 const MAX_MANIFEST_BYTES = 128 * 2 ** 20;
@@ -202,7 +203,11 @@ function codecOf(text: string) {
   ).codec();
 }
 
-async function readRecords<T>(files: FileStore, location: string): Promise<T[]> {
+async function readRecords<T>(
+  files: FileStore,
+  location: string,
+  check: (record: unknown) => void,
+): Promise<T[]> {
   const [bytes] = await Promise.all([files.read(location, MAX_MANIFEST_BYTES), loadZstd()]);
   const peek = (position: number, length: number) => bytes.subarray(position, position + length);
   const read = (position: number, length: number) => {
@@ -219,7 +224,9 @@ async function readRecords<T>(files: FileStore, location: string): Promise<T[]> 
       array.zigzag(block.rowCount);
       array.raw(block.bytes);
       if (block.rowCount > 0) array.zigzag(0);
-      return codec.decode(array.finish()) as T[];
+      const records = codec.decode(array.finish()) as T[];
+      records.forEach(check);
+      return records;
     });
   } catch (error) {
     throw at({ file: location }, asDamage(error));
@@ -249,7 +256,7 @@ function only(schema: { fields: unknown[] }, given: object): Record<string, unkn
 }
 
 export async function readManifestList(files: FileStore, location: string): Promise<ManifestFile[]> {
-  const manifests = await readRecords<Record<string, unknown>>(files, location);
+  const manifests = await readRecords<Record<string, unknown>>(files, location, checkManifest);
   return manifests.map((manifest) => {
     // Before Iceberg 1.4, Java gave the counts other names.
     for (const status of Object.keys(STATUS))
@@ -274,7 +281,7 @@ export async function readManifest(
   manifest: ManifestFile,
   fields: readonly BoundPartitionField[],
 ): Promise<ManifestEntry[]> {
-  const entries = await readRecords<ManifestEntry>(files, manifest.manifest_path);
+  const entries = await readRecords<ManifestEntry>(files, manifest.manifest_path, entryCheck(fields));
   const tupleOf = (partition: object): Tuple =>
     Object.values(partition).map((value: Scalar | null, index) =>
       fields[index]?.result.kind === 'decimal' && Buffer.isBuffer(value)

@@ -162,15 +162,15 @@ export function sourceBounds(field: BoundPartitionField, lower: Scalar, upper: S
   if (transform === 'identity') return [lower, upper];
   if (unit) {
     // Before Iceberg 0.11, times before 1970 went one partition too late.
-    const first = (lower as number) - Number((lower as number) <= 0);
-    const [start, end] = [startMs(unit, first), startMs(unit, (upper as number) + 1)];
+    const first = Number(lower) - Number(Number(lower) <= 0);
+    const [start, end] = [startMs(unit, first), startMs(unit, Number(upper) + 1)];
     if (Number.isNaN(start + end)) return [];
     if (source.kind === 'date') return [Math.floor(start / MS_PER_DAY), Math.ceil(end / MS_PER_DAY) - 1];
     const perMs = BigInt(source.ticksPerSecond / 1000);
     return [BigInt(start) * perMs, BigInt(end) * perMs - 1n];
   }
   const width = widthOf(transform, 'truncate');
-  if (!width || source.kind === 'binary') return [];
+  if (!width || !['string', 'int', 'long', 'decimal'].includes(source.kind)) return [];
   if (source.kind === 'string') return [lower];
   const last = BigInt(upper as Integer) + BigInt(width - 1);
   const bits = { int: 32, long: 64 }[source.kind as string];

@@ -1,8 +1,9 @@
 // Which files a read of the current snapshot needs, and which deletes apply to each.
 import { compileRangeFilter, printHiveType } from '@schemalog/catalog';
 import type { Range } from '@schemalog/catalog';
-import type { Field } from '@schemalog/catalog/iceberg';
+import { currentSnapshot, type Field } from '@schemalog/catalog/iceberg';
 import { printScalar } from '../conversion/scalar-text';
+import { at } from '../errors';
 import { boundFrom, hiveTypeOf, primitiveOf, valueOf } from './datum';
 import type { Primitive, Scalar } from './datum';
 import { CONTENT, readManifest } from './manifests';
@@ -102,6 +103,15 @@ function mayName(
     : !(least && least.compare(name) > 0) && !(greatest && greatest.compare(name) < 0);
 }
 
+/** Names the file in an error about its data. */
+function within<T>(file: string | undefined, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw at({ file }, error);
+  }
+}
+
 export function columnsOf({ schema }: Layout): { name: string; type: string }[] {
   const { fields } = hiveTypeOf(schema) as ReturnType<typeof hiveTypeOf> & { kind: 'struct' };
   return fields.map(({ name, type }) => ({ name: name.toLowerCase(), type: printHiveType(type) }));
@@ -121,14 +131,17 @@ export async function planScan(table: IcebergTable, filter: string): Promise<Fil
     manifests: readonly ManifestFile[],
     take: (entry: ManifestEntry, layout: Layout) => void,
   ) {
+    const list = currentSnapshot(table.metadata)?.['manifest-list'];
     const wanted = manifests
       .map((manifest) => ({ manifest, layout: table.layoutOf(manifest) }))
       .filter(({ manifest: { partitions }, layout }) =>
-        passes((column) =>
-          partitionRanges(
-            layout,
-            column,
-            (field, index) => partitions?.[index] && rangeInManifest(field, partitions[index]),
+        within(list, () =>
+          passes((column) =>
+            partitionRanges(
+              layout,
+              column,
+              (field, index) => partitions?.[index] && rangeInManifest(field, partitions[index]),
+            ),
           ),
         ),
       );
@@ -138,8 +151,8 @@ export async function planScan(table: IcebergTable, filter: string): Promise<Fil
       const lists = await Promise.all(
         some.map(({ manifest, layout }) => readManifest(table.files, manifest, layout.fields)),
       );
-      for (const [index, entries] of lists.entries())
-        for (const entry of entries) take(entry, some[index]!.layout);
+      for (const [index, { manifest, layout }] of some.entries())
+        within(manifest.manifest_path, () => lists[index]!.forEach((entry) => take(entry, layout)));
     }
   }
 

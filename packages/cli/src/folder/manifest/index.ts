@@ -232,7 +232,8 @@ export class Manifest {
   private patternAt(place: KeyPath, glob: string): Pattern {
     try {
       return new Pattern(tidyPath(glob));
-    } catch {
+    } catch (error) {
+      if (error instanceof RangeError) throw this.source!.error(place, error.message);
       throw this.source!.error(
         place,
         `${glob} is no valid pattern. Write a range from low to high, like [0-9].`,

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { findFault, type Infer, type Shape } from '@schemalog/api';
 import { decodeSource } from '@schemalog/codecs/text';
 import { positionAt, type Position } from '@schemalog/formats';
-import { findNodeAtLocation, getNodeValue, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { findNodeAtLocation, getNodeValue, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
 import type { Node, ParseError } from 'jsonc-parser';
 import type { CommandError } from '../../command';
 import { cannotRead } from '../../io/input';
@@ -12,19 +12,21 @@ import { placeOf } from '../../schemas/problems';
 
 export type KeyPath = readonly (string | number)[];
 
+const MAX_DEPTH = 100;
+
 export class JsonFile {
   private readonly text: string;
   private readonly root: Node;
 
   constructor(readonly file: string) {
     const errors: ParseError[] = [];
-    let root;
     try {
       this.text = decodeSource(readFileSync(file), file);
-      root = parseTree(this.text, errors);
     } catch (error) {
       throw cannotRead(file, error);
     }
+    this.requireShallow();
+    const root = parseTree(this.text, errors);
     if (!root || errors[0]) {
       const cause = printParseErrorCode(errors[0]!.error).replace(/\B[A-Z]/g, ' $&');
       throw this.errorAt(errors[0]!.offset, `It is not valid JSON: ${cause.toLowerCase()}.`);
@@ -57,6 +59,17 @@ export class JsonFile {
   private errorAt(offset: number, message: string): CommandError {
     const place = placeOf(this.file, positionAt(this.text, offset));
     return usageError(`${place}: ${message}`);
+  }
+
+  /** The parser and the shapes recurse. */
+  private requireShallow(): void {
+    let depth = 0;
+    const enter = (offset: number) => {
+      if (++depth > MAX_DEPTH)
+        throw this.errorAt(offset, `It nests deeper than the limit of ${MAX_DEPTH} levels.`);
+    };
+    const leave = () => void depth--;
+    visit(this.text, { onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave });
   }
 
   /** A parser keeps the last, and would drop the others without a word. */

@@ -3,7 +3,12 @@ import { posix } from 'node:path';
 import { entryOf } from '@schemalog/formats';
 
 const PART = /\{([A-Za-z]\w*)\}/g;
-const TOKEN = /\*\*\/|\*+|\?|\{[A-Za-z]\w*\}|\{[^{}]*,[^{}]*\}|\[!?[\w-]+\]|[^]/gu;
+const TOKEN = /(?:\*\*\/)+|\*+|\?|\{[A-Za-z]\w*\}|\{[^{}]*,[^{}]*\}|\[!?[\w-]+\]|[^]/gu;
+
+/** The engine refuses a very long expression, and each wildcard multiplies the ways that a path may be tried. */
+const MAX_CHARS = 1_000;
+const MAX_WILDCARDS = 10;
+const WILDCARD = /\*+|\{[A-Za-z]\w*\}/g;
 
 export type Parts = ReadonlyMap<string, string>;
 
@@ -14,7 +19,7 @@ export function tidyPath(path: string): string {
 function sourceOf(glob: string, named: Set<string>): string {
   return glob.replace(TOKEN, (token) => {
     const inner = token.slice(1, -1);
-    if (token === '**/') return '(?:.*/)?';
+    if (token.startsWith('**/')) return '(?:.*/)?';
     if (token.startsWith('*')) return token === '*' ? '[^/]*' : '.*';
     if (token === '?') return '[^/]';
     if (inner === '') return token.replace(/[$()+.[\\\]^{|}]/, '\\$&');
@@ -34,8 +39,12 @@ export class Pattern {
   readonly names = new Set<string>();
   private readonly expression: RegExp;
 
-  /** Throws `SyntaxError` for a range that runs backwards. */
+  /** Throws `SyntaxError` for a range that runs backwards, and `RangeError` beyond the limits. */
   constructor(readonly glob: string) {
+    if (glob.length > MAX_CHARS || (glob.match(WILDCARD)?.length ?? 0) > MAX_WILDCARDS)
+      throw new RangeError(
+        `A pattern may have ${MAX_CHARS} characters and ${MAX_WILDCARDS} wildcards. Split it.`,
+      );
     this.expression = new RegExp(`^${sourceOf(glob, this.names)}$`, 's');
   }
 

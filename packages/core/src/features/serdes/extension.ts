@@ -12,10 +12,11 @@ function backUp(state: RegistryState, restore: Restore | undefined): BackupPart 
   const fileIds = mapped
     ? [...new Set(mapped.flatMap((name) => definitions.get(name)?.fileId ?? []))]
     : files.names();
-  // Only those of whole files.
+  // None of an unfinished upload. A file that has lost a chunk goes as it is, or no backup could be taken.
   const missingChunks = fileIds
     .flatMap((fileId) => files.get(fileId) ?? [])
     .flatMap(chunkNames)
+    .filter((name) => chunks.has(name))
     .filter((name) => !restore || !serdesOf(restore.target).chunks.has(name));
   return {
     ...joinParts([
