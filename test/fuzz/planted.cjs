@@ -14,6 +14,9 @@ function hoard(make) {
 
 exports.targets = {
   crash: planted(() => null.field),
+  unclear: planted(() => {
+    throw new RangeError('a.b is not a function');
+  }),
   recursion: planted(recurse),
   hang: planted(() => {
     for (;;);

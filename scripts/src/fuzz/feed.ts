@@ -4,7 +4,7 @@ import { Random } from '../random';
 import type { Campaign } from './campaign';
 import { mutate } from './mutate';
 import { Progress } from './progress';
-import type { OpenTarget, Target } from './target';
+import { requireClear, type OpenTarget, type Target } from './target';
 
 const MAX_BRED_INPUTS = 500;
 const MAX_BRED_BYTES = 8192;
@@ -22,9 +22,10 @@ async function accepts(target: Target, input: Buffer, random: Random): Promise<b
   try {
     return (await target.run(Buffer.from(input), random)) !== false;
   } catch (error) {
-    if (target.refusals?.some((kind) => error instanceof kind) && !EXHAUSTION.test(String(error)))
-      return false;
-    throw error;
+    if (!target.refusals?.some((kind) => error instanceof kind) || EXHAUSTION.test(String(error)))
+      throw error;
+    requireClear(String(error));
+    return false;
   }
 }
 

@@ -14,3 +14,11 @@ export interface Target {
 
 /** `scratch` is an empty directory, which is removed afterwards. */
 export type OpenTarget = (scratch: string) => Target | Promise<Target>;
+
+/** The engine's words for a slip of ours. They tell a user nothing, whatever error carries them. */
+const SLIP =
+  /Cannot (read propert|destructure|convert (undefined|null|object)|mix BigInt|use 'in')|is not (a function|iterable)|argument must be/;
+
+export function requireClear(message: string): void {
+  if (SLIP.test(message)) throw new Error(`It was refused in words that name no cause: ${message}`);
+}

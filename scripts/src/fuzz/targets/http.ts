@@ -6,8 +6,8 @@ import type { IncomingMessage } from 'node:http';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { createLogger, loadSettings, startServer } from '@schemalog/server';
-import type { Target } from '../target';
-import { ownRequests } from './own-requests';
+import { requireClear, type Target } from '../target';
+import { LatestDraft, ownRequests } from './own-requests';
 import { recordedRequests } from './recordings';
 
 export async function startNode(scratch: string, settings: Record<string, string> = {}) {
@@ -50,18 +50,22 @@ function asRequest(input: Buffer) {
   }
 }
 
-async function requestTarget(scratch: string, seeds: readonly Sent[]): Promise<Target> {
-  const node = await startNode(scratch);
+export async function requestTarget(scratch: string, seeds: readonly Sent[], settings = {}): Promise<Target> {
+  const node = await startNode(scratch, settings);
   const agent = new Agent({ keepAlive: true });
+  const draft = new LatestDraft();
   const send = async (input: Buffer) => {
     const sent = asRequest(input);
     // Node's own limit on a head is tested elsewhere, and ends the connection before the answer is read.
     if (!sent || sent.path.length > 8000) return false;
     const headers = { 'Content-Type': 'application/json', 'Content-Length': Buffer.byteLength(sent.body) };
-    const pending = request({ ...sent, host: '127.0.0.1', port: node.port, agent, headers }).end(sent.body);
+    const to = { host: '127.0.0.1', port: node.port, path: draft.into(sent.path) };
+    const pending = request({ ...to, method: sent.method, agent, headers }).end(sent.body);
     const [response] = (await once(pending, 'response')) as [IncomingMessage];
     const text = String(Buffer.concat((await response.toArray()) as Buffer[]));
+    draft.learnFrom(text);
     if (response.statusCode === 500) throw new Error(`${sent.method} ${sent.path} gave 500: ${text}`);
+    if (response.statusCode! >= 400) requireClear(text);
     return response.statusCode! < 400;
   };
   const inputs = seeds.map(({ method, path, body }) => Buffer.from(JSON.stringify({ method, path, body })));
@@ -83,12 +87,13 @@ export const ownApi = (scratch: string) => requestTarget(scratch, ownRequests);
 
 const BODY = '{"schema":"\\"int\\""}';
 const POST = 'POST /subjects/a/versions HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n';
-const HEADS = [
+export const HEADS = [
   'GET /schemas/ids/1?format=resolved HTTP/1.1\r\nHost: localhost\r\nAccept: application/json; q=0.5, */*\r\n\r\n',
   'GET /contexts/.a/subjects HTTP/1.1\r\nHost: localhost\r\nAccept-Encoding: gzip\r\nX-Request-ID: 1\r\n\r\n',
   'GET /ui/assets/a.js HTTP/1.1\r\nHost: localhost\r\nOrigin: http://localhost\r\nIf-None-Match: "a"\r\n\r\n',
   `${POST}Content-Length: ${BODY.length}\r\n\r\n${BODY}`,
   `${POST}Transfer-Encoding: chunked\r\n\r\n${BODY.length.toString(16)}\r\n${BODY}\r\n0\r\n\r\n`,
+  `${POST}Content-Length: ${BODY.length}\r\n\r\n${BODY}GET /schemas/ids/1 HTTP/1.1\r\nHost: localhost\r\n\r\n`,
 ];
 
 /** With logins and access rules on, and everything allowed to the one user. */
@@ -108,7 +113,11 @@ export function httpWithLogin(scratch: string): Promise<Target> {
   );
 }
 
-export async function httpBytes(scratch: string, settings = {}, seeds = HEADS): Promise<Target> {
+export async function httpBytes(
+  scratch: string,
+  settings = {},
+  seeds: Target['seeds'] = HEADS,
+): Promise<Target> {
   const node = await startNode(scratch, settings);
   return {
     kind: 'text',

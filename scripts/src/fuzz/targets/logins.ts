@@ -1,8 +1,11 @@
 // What logins are set up with. Credentials themselves arrive through the HTTP targets.
+import { generateKeyPairSync } from 'node:crypto';
 import { parseStoredPassword } from '@schemalog/server/dist/auth/passwords';
 import { InvalidValue } from '@schemalog/server/dist/settings/errors';
 import { parseJaasFile } from '@schemalog/server/dist/settings/jaas';
 import { parsePrincipalRules } from '@schemalog/server/dist/settings/principal-rules';
+import { readStore, UnusableStore } from '@schemalog/server/dist/tls/store-formats';
+import { asn1, pkcs12, pki } from 'node-forge';
 import type { Target } from '../target';
 
 export const storedPassword = (): Target => ({
@@ -31,3 +34,22 @@ export const principalRules = (): Target => ({
   refusals: [InvalidValue],
   run: (input) => parsePrincipalRules(String(input)),
 });
+
+export function keyStore(): Target {
+  const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 512 });
+  const key = pki.privateKeyFromPem(String(privateKey.export({ type: 'pkcs8', format: 'pem' })));
+  const certificate = pki.createCertificate();
+  certificate.publicKey = pki.setRsaPublicKey(key.n, key.e);
+  certificate.sign(key);
+  // With no checksum or encryption, which no edit survives.
+  const store = pkcs12.toPkcs12Asn1(key, certificate, null, { useMac: false });
+  return {
+    kind: 'bytes',
+    seeds: [
+      pki.certificateToPem(certificate) + pki.privateKeyToPem(key),
+      Buffer.from(asn1.toDer(store).getBytes(), 'binary'),
+    ],
+    refusals: [UnusableStore],
+    run: (input) => readStore(input, undefined).keys(undefined),
+  };
+}

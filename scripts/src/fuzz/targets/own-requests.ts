@@ -23,12 +23,29 @@ const table = {
   format: 'parquet',
 };
 
+const report = {
+  observer: 'watch',
+  cluster: 'main',
+  status: { pattern: 'orders*', intervalMs: 60_000 },
+  topics: [
+    {
+      topic: 'orders',
+      state: 'complete',
+      compacted: false,
+      partitions: [[0, 5, 5]],
+      contents: [{ name: 'value:1', spans: [[0, 0, 4, 5, 1000]] }],
+      groups: [{ name: 'billing', offsets: [2] }],
+    },
+  ],
+  forgotten: ['old'],
+};
+
 const requests: [method: string, path: string, body?: unknown][] = [
   ['POST', '/subjects/orders/versions', record('id')],
   ['POST', '/subjects/orders/versions', record('id', 'note')],
   ['POST', `${SUBJECT}/check?normalize=true`, record('note')],
   ['GET', `${SUBJECT}/diff?from=1&to=latest`],
-  ['PUT', `${SUBJECT}/policy`, { warnings: 'report' }],
+  ['PUT', `${SUBJECT}/policy`, { warnings: 'allow' }],
   ['POST', '/api/v1/fingerprints', record('id')],
   ['GET', '/api/v1/fingerprints/0123456789abcdef'],
   ['GET', `${SUBJECT}/versions/1/fingerprint`],
@@ -41,9 +58,17 @@ const requests: [method: string, path: string, body?: unknown][] = [
   ['PUT', `${SUBJECT}/drafts/1`, record('id', 'phone')],
   ['POST', `${SUBJECT}/drafts/1/state`, { state: 'start_review' }],
   ['GET', '/api/v1/drafts?state=start_review'],
+  ['POST', `${SUBJECT}/drafts/1/comments`, { text: 'Why a phone?' }],
+  ['PUT', `${SUBJECT}/readers/billing`, { version: 1, ttlSeconds: 600, alongside: true }],
+  ['PUT', `${SUBJECT}/readers/mail`, { schema: record('id') }],
+  ['POST', '/api/v1/usage/observations', report],
+  ['GET', `${SUBJECT}/usage`],
+  ['GET', '/api/v1/usage/topics'],
   ['POST', '/api/v1/serdes', { name: 'plain', serializerClass: 'a.B', deserializerClass: 'a.C' }],
   ['PUT', `${SUBJECT}/versions/1/serdes`, { name: 'plain' }],
   ['POST', '/api/v1/files', 'PK'],
+  ['GET', '/api/v1/search/names?q=ord+ers&limit=5'],
+  ['GET', '/api/v1/search/ids?id=1'],
   ['GET', '/api/v1/search/fields?name=id&type=string&sort=-ts,subject&limit=5'],
   ['GET', '/api/v1/search/words?q=order+note&latestOnly=true'],
   ['POST', '/api/v1/search/schemas?match=text', record('id')],
@@ -54,7 +79,7 @@ const requests: [method: string, path: string, body?: unknown][] = [
   ['POST', `${DATABASE}/tables`, { name: 'cast', schema: { subject: 'orders', version: 1, follow: false } }],
   ['POST', `${TABLE}/partitions`, { partitions: [{ values: ['2026-01-01'], format: 'text' }] }],
   ['GET', `${TABLE}/partitions?filter=day>'2025-01-01'&limit=5`],
-  ['PUT', `${TABLE}/partition?value=2026-01-01`, { values: ['2026-01-02'], parameters: { a: 'b' } }],
+  ['PUT', `${TABLE}/partition?value=2026-01-01`, { values: ['2026-01-01'], parameters: { a: 'b' } }],
   ['PUT', `${TABLE}?cascade=true`, { ...table, columns: [{ name: 'id', type: 'string' }] }],
   ['POST', `${TABLE}/marks`, { spec: { day: '2026-01-01' } }],
   ['GET', '/api/v1/catalog/tables?name=sal&column=id'],
@@ -72,3 +97,16 @@ const requests: [method: string, path: string, body?: unknown][] = [
 ];
 
 export const ownRequests = requests.map(([method, path, body]) => ({ method, path, body }));
+
+/** A draft's id is random, so in the requests `1` stands for the one that an answer last named. */
+export class LatestDraft {
+  private id = '1';
+
+  into(path: string): string {
+    return path.replace('/drafts/1', `/drafts/${this.id}`);
+  }
+
+  learnFrom(answer: string): void {
+    this.id = /"draft":"([\w-]+)"/.exec(answer)?.[1] ?? this.id;
+  }
+}

@@ -1,4 +1,7 @@
 // Records as the client's deserializers meet them.
+import { CommandError } from '@schemalog/cli/dist/command';
+import { readEnvelope } from '@schemalog/cli/dist/records/envelope';
+import { bytesOfFile } from '@schemalog/cli/dist/records/record-bytes';
 import type { SchemaType } from '@schemalog/client';
 import { compileSchema, parseExactJson, readFrame, SerializationError, writeFrame } from '@schemalog/client';
 import type { Target } from '../target';
@@ -61,3 +64,20 @@ export function exactJson(): Target {
     },
   };
 }
+
+export const recordEnvelope = (): Target => ({
+  kind: 'text',
+  seeds: [
+    '{"key":{"id":1},"value":{"a":[1.5]},"headers":[{"key":"h","value":"v"},{"key":"b","valueBase64":"AAE="}]}',
+    '{"keyBase64":"AAE=","value":null,"headers":{"h":"v"},"partition":1,"offset":2,"timestamp":3}',
+  ],
+  refusals: [SerializationError],
+  run: (input) => readEnvelope(parseExactJson(String(input))),
+});
+
+export const pastedRecord = (): Target => ({
+  kind: 'text',
+  seeds: ['00 00 00 00 01 02 61', '0x00000000010261', 'AAAAAAECYQ==\n', '\\x00\\x00\\x00\\x00\\x01'],
+  refusals: [CommandError, SerializationError],
+  run: (input, random) => bytesOfFile(input, 'record', random.pick([undefined, 'hex', 'base64'] as const)),
+});

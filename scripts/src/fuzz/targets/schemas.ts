@@ -1,5 +1,7 @@
+import { deepStrictEqual } from 'node:assert';
+import { contentSkimmer, LocalAnalyzer, type SearchEntry } from '@schemalog/core';
 import type { ParsedSchema, SchemaType } from '@schemalog/formats';
-import { InvalidSchemaError, parseSchema } from '@schemalog/formats';
+import { defaultFormatLimits, InvalidSchemaError, outline, parseSchema } from '@schemalog/formats';
 import type { Random } from '../../random';
 import type { Target } from '../target';
 import { recordedSchemas } from './recordings';
@@ -51,6 +53,7 @@ function schemaTarget(type: SchemaType, seeds: Target['seeds'], encoding?: 'base
     seeds,
     refusals: [InvalidSchemaError],
     run(input, random) {
+      if (!encoding) outline(type, String(input));
       const strict = random.chance(0.5);
       const schema = parse(type, input.toString(encoding), strict);
       const previous = random.chance(0.5) ? last : random.pick(others);
@@ -66,4 +69,26 @@ export const schemaText = (type: SchemaType) => () => schemaTarget(type, recorde
 export function protobufDescriptor(): Target {
   const seeds = parsedSeeds('PROTOBUF').map((schema) => Buffer.from(schema.print('serialized'), 'base64'));
   return schemaTarget('PROTOBUF', seeds, 'base64');
+}
+
+const comparable = (entry: SearchEntry | null | undefined) =>
+  entry && {
+    terms: new Set(entry.terms),
+    fields: entry.fields.map(({ name, type, namespace }) => JSON.stringify([name, type, namespace])).sort(),
+  };
+
+/** Whatever the search index skims, the parser must take too, and find the same in it. */
+export function avroSkim(): Target {
+  const [skim, analyzer] = [contentSkimmer(defaultFormatLimits), new LocalAnalyzer()];
+  return {
+    kind: 'text',
+    seeds: recordedSchemas('AVRO'),
+    run(input) {
+      const source = { type: 'AVRO' as const, text: String(input), references: [], dependencies: [] };
+      const skimmed = skim(source);
+      if (!skimmed) return false;
+      const [parsed] = analyzer.run('searchContent', { others: [{ source }] });
+      return deepStrictEqual(comparable(skimmed), comparable(parsed));
+    },
+  };
 }

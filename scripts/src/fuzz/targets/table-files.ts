@@ -5,8 +5,11 @@ import { Readable } from 'node:stream';
 import type { FormatName } from '@schemalog/catalog';
 import { parseHiveType, STORAGE_FORMATS } from '@schemalog/catalog';
 import { builtInDrivers, TableError } from '@schemalog/tables';
+import { timePatterns } from '@schemalog/tables/dist/conversion/time-patterns';
+import { printNote, readNote, storageAsWritten } from '@schemalog/tables/dist/file-notes';
 import { CsvInput } from '@schemalog/tables/dist/pipe/csv-input';
 import { linesIn } from '@schemalog/tables/dist/text/lines';
+import { noteOf } from '@schemalog/warehouse';
 import { inCheckout } from '../../stack';
 import type { Target } from '../target';
 
@@ -65,3 +68,25 @@ export function pipedCsv(): Target {
     },
   };
 }
+
+export function fileNote(scratch: string): Target {
+  const path = join(scratch, 'part-1798731235385-00000-b44d91c4-67da-4b9e-9e36-dd5e59c4b6ac.txt');
+  const parameters = new Map([['field.delim', ',']]);
+  const storage = { ...STORAGE_FORMATS.text, columns: COLUMNS.slice(-3), parameters };
+  return {
+    kind: 'text',
+    seeds: [printNote(storage, { table: 1, revision: 2, cast: false }), '[{"name":"id","type":"int"}]'],
+    refusals: [TableError],
+    async run(input) {
+      writeFileSync(noteOf(path), input);
+      storageAsWritten(path, await readNote(path), storage, builtInDrivers[0]!);
+    },
+  };
+}
+
+export const timePattern = (): Target => ({
+  kind: 'text',
+  seeds: ["yyyy-MM-dd'T'HH:mm:ss[.SSS][XXX],millis", 'EEE\\, d MMM yyyy h:mm a z', 'yyyyMMddHHmmss'],
+  refusals: [TableError],
+  run: (input) => timePatterns(String(input)).map((each) => each.exec('2026-01-05T10:00:00.5+01:00')),
+});
