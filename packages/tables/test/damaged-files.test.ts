@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { noteOf } from '@schemalog/warehouse';
 import { timePatterns } from '../src/conversion/time-patterns';
+import { asDamage } from '../src/drivers/binary/faults';
 import { readNote } from '../src/file-notes';
 import { boundFrom, primitiveOf } from '../src/iceberg/datum';
 import { checkManifest, entryCheck } from '../src/iceberg/manifest-checks';
@@ -22,6 +23,12 @@ test.each([
   const path = join(dirname(newPath()), 'part-1798731235385-00000-b44d91c4-67da-4b9e-9e36-dd5e59c4b6ac.txt');
   writeFileSync(noteOf(path), JSON.stringify(note));
   await expect(readNote(path)).rejects.toThrow(/columns: it is damaged/);
+});
+
+test("a library's stumble over bad bytes is not told in the engine's words", () => {
+  expect(String(asDamage(new TypeError('a.map is not a function')))).toMatch(
+    /damaged: a part of it is missing/,
+  );
 });
 
 test('a time pattern has a limit', () => {

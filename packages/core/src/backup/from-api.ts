@@ -7,6 +7,7 @@ import { storeKeyset, wantedKeyset } from '../features/sensitive/upkeep';
 import type { JsonObject } from '../model/input';
 import type { Version } from '../model/subject';
 import type { EncodedRecord } from '../plan';
+import type { RecordKey } from '../records/keys';
 import { contextRecord, encodeRecord, ownRecord } from '../records/values';
 import type { EncoderSecrets } from '../state/encoder';
 import { ID_MARK_KIND } from '../state/id-marks';
@@ -27,9 +28,7 @@ export class StateFromApi {
   }
 
   addVersion(version: { readonly subject: string; readonly version: Version }): void {
-    this.add(
-      encodeRecord({ keytype: 'SCHEMA', subject: version.subject, version: version.version }, version),
-    );
+    this.addUnder({ keytype: 'SCHEMA', subject: version.subject, version: version.version }, version);
   }
 
   addContext(context: string): void {
@@ -41,17 +40,25 @@ export class StateFromApi {
   }
 
   addSetting(keytype: 'CONFIG' | 'MODE', scope: string, value: object): void {
-    this.add(encodeRecord({ keytype, subject: scope }, value));
+    this.addUnder({ keytype, subject: scope }, value);
   }
 
   addAssociation(association: Omit<Association, 'resourceType'>): void {
     const whole = { resourceType: 'topic', ...association };
-    this.add(encodeRecord(associationKey(whole), whole));
+    this.addUnder(associationKey(whole), whole);
   }
 
   addKey(type: 'KEK' | 'DEK', key: object): void {
     const value: JsonObject = { ...key, type };
     this.add(ownRecord(KEY_KIND, keyName(readKeyId(value)), value));
+  }
+
+  private addUnder(key: RecordKey, value: object): void {
+    for (const [name, part] of Object.entries(key)) {
+      if (name === 'version' ? !Number.isInteger(part) : typeof part !== 'string')
+        throw failures.badRequest(`The registry gave an answer whose "${name}" is missing or malformed.`);
+    }
+    this.add(encodeRecord(key, value));
   }
 
   private add({ key, value }: EncodedRecord): void {

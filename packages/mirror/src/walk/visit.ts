@@ -50,6 +50,8 @@ async function listVersions(
       deleted,
       aliases: deleted,
     })) {
+      if (typeof version?.subject !== 'string' || !Array.isArray(version.aliases ?? []))
+        throw new Error('The registry lists a version whose subject or aliases are missing or malformed.');
       for (const alias of version.aliases ?? []) aliases.add(alias);
       // An alias can bring in a subject of another context, which has its own turn.
       if (contextOf(version.subject) === context) visit(version);

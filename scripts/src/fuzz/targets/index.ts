@@ -6,7 +6,7 @@ import { brokerAnswer, electionMember, gateFrame, recordBatch } from './kafka';
 import { ddl, filter, hiveType, partitionName } from './languages';
 import { jaasFile, keyStore, principalRules, storedPassword } from './logins';
 import { metastore } from './metastore';
-import { confluentKey, mirrorPage, ownRecord, snapshotFile } from './own-records';
+import { confluentKey, listedVersion, mirrorPage, ownRecord, snapshotFile } from './own-records';
 import { exactJson, payload, pastedRecord, recordEnvelope } from './payloads';
 import { encryptedPayload, ruleExpression } from './rules';
 import { avroIdl, avroProtocol, bufWorkspace, folderManifest, yamlSchema } from './schema-files';
@@ -38,6 +38,7 @@ export const targets: Record<string, OpenTarget> = {
   'own-record': ownRecord,
   'confluent-key': confluentKey,
   'mirror-page': mirrorPage,
+  'listed-version': listedVersion,
   snapshot: snapshotFile,
   'log-file-frame': logFileFrame,
   backup: backupFile,

@@ -209,6 +209,29 @@ export async function mirrorPage(scratch: string): Promise<Target> {
   };
 }
 
+/** The versions and settings that a registry without a feed lists, for a mirror or a backup. */
+export function listedVersion(): Target {
+  const version = {
+    ...{ subject: ':.eu:orders', version: 2, id: 7, schemaType: 'AVRO', schema: '"int"', deleted: false },
+    references: [{ name: 'a', subject: 'b', version: 1 }],
+    metadata: { tags: { a: ['PII'] }, properties: { owner: 'shop' } },
+    ruleSet: { domainRules: [{ name: 'a', kind: 'CONDITION', mode: 'WRITE', type: 'CEL', expr: 'true' }] },
+  };
+  return {
+    kind: 'text',
+    seeds: [JSON.stringify([version, { compatibilityLevel: 'FULL', normalize: true, alias: 'b' }])],
+    refusals: [core.Failure],
+    run(input) {
+      const answers = jsonIn(input);
+      if (!Array.isArray(answers) || !answers[0] || !answers[1]) return false;
+      const built = new core.StateFromApi();
+      built.addVersion(answers[0] as typeof version);
+      built.addSetting('CONFIG', 'orders', answers[1] as object);
+      return backupOf(built.state);
+    },
+  };
+}
+
 function repairChecksums(file: Buffer): void {
   for (let at = 0, checksum = 0; at + 8 <= file.length;) {
     const frame = file.subarray(at + 8, at + 8 + file.readUInt32BE(at));

@@ -12,6 +12,8 @@ export function cutShort(): DataError {
 /** Decoders and libraries meet bad bytes with errors of their own. Failures of the disk stay as they are. */
 export function asDamage(error: unknown): unknown {
   if (error instanceof TableError || error instanceof StoreError) return error;
-  const { message, syscall } = error as NodeJS.ErrnoException;
+  const { name, message, syscall } = error as NodeJS.ErrnoException;
+  // Its message would speak of a library's code.
+  if (name === 'TypeError') return damaged('a part of it is missing, or of the wrong kind', error);
   return syscall ? error : damaged(message.replace(/\.$/, ''), error);
 }

@@ -1,4 +1,4 @@
-import { CopyNeeded, createState, stepsOfFeed } from '@schemalog/core';
+import { CopyNeeded, createState, StateFromApi, stepsOfFeed } from '@schemalog/core';
 import { pageOf } from '../src/feed-answers';
 
 const page = {
@@ -33,4 +33,9 @@ test.each([
   const mirror = { source: 's', subjects: [], turn: 1, startedAt: 1, copied: true, omissions: [], ended: [] };
   const records = [{ key: Buffer.from(key), value: Buffer.from(value) }];
   expect(() => [...stepsOfFeed(createState(), mirror, records)]).toThrow(CopyNeeded);
+});
+
+test.each(['subject', 'version'])('a listed version without its %s is refused by name', (name) => {
+  const version = { subject: 'a', version: 1, id: 1, schema: '"int"', [name]: undefined };
+  expect(() => new StateFromApi().addVersion(version)).toThrow(`"${name}" is missing or malformed`);
 });
