@@ -173,6 +173,15 @@ describe('by default', () => {
     await hive.get_partition('default', 'far', ['1']);
   });
 
+  test('a new table is not put in the folder that a renamed one has kept', async () => {
+    await hive.create_database({ name: 'far', locationUri: 's3a://bucket/far' });
+    const table = hiveTable('far', 'a', { sd: { location: 's3a://bucket/far/a' } });
+    await hive.create_table(table);
+    await hive.alter_table('far', 'a', { ...table, tableName: 'b' });
+    await expect(hive.create_table(table)).rejects.toThrow('show the rows of another');
+    await hive.create_table({ ...table, ...EXTERNAL });
+  });
+
   test('a rename that is refused moves nothing', async () => {
     await hive.create_table(hiveTable('default', 'stays'));
     await createAt('taken', 's3a://bucket/taken');

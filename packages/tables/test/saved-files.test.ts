@@ -198,7 +198,7 @@ describe('in place', () => {
     'Ort,Nummer\nRom,A-17\nBern,B-203',
     'Ort,Staat\nRom,IT\nBern,CH\nOslo,NO',
     'ort,staat\nRom,Italien\nBern,Schweiz',
-    'City Name,Staat\nRom,Italien',
+    'cityName,Staat\nRom,Italien',
     'Name,Country\nRom,Italien',
   ])('the first line of %j is not taken for a row of strings, unless the table says so', async (text) => {
     for (const [format, parameters] of [
@@ -225,6 +225,7 @@ describe('in place', () => {
     'Rom,unknown\nBern,3000\nOslo,0010',
     'Rom,keine\nBern,3000\nOslo,auch keine',
     'name,Ann\ncity,Rom\nemail,a@example.org',
+    'Mexico City,Mexiko\nRom,Italien',
     'city one,x\ncity two,y',
   ])('the first line of %j is a row like the others', async (text) => {
     expect(await inPlace('csv', words, text)).toEqual(text.split('\n').map((line) => line.split(',')));

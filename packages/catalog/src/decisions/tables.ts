@@ -5,7 +5,7 @@ import { catalogFailures } from '../failures';
 import { isManaged } from '../files/holdings';
 import { icebergKindOf, POINTER_PARAMETER } from '../files/iceberg';
 import { localPathOf } from '../local-path';
-import { homeOf, locationUnder } from '../locations';
+import { folderKey, locationUnder } from '../locations';
 import type { SchemaVersion, StorageDescriptor, Table, TableInput, TableType } from '../model';
 import type { TableName } from '../names';
 import { DEFAULT_DATABASE, fullName, tableSubject, validName } from '../names';
@@ -46,6 +46,35 @@ function ownSubjectOf({ schema }: StoredTable): string | undefined {
   return schema?.recordName === undefined ? undefined : schema.subject;
 }
 
+function usualLocation(
+  state: RegistryState,
+  { database, name }: TableName,
+  act: CatalogAct,
+): string | undefined {
+  return locationUnder(located(requireDatabase(state, database), act.warehouse).location, name);
+}
+
+function isTaken(state: RegistryState, location: string | undefined): boolean {
+  const key = folderKey(location);
+  return catalogOf(state)
+    .tables.all()
+    .some(({ storage }) => folderKey(storage.location) === key);
+}
+
+/** Engines spell the usual folder out, and do not mean by it that they want the rows of a table that was renamed. */
+function requireOwnFolder(
+  state: RegistryState,
+  name: TableName,
+  given: string | undefined,
+  act: CatalogAct,
+): void {
+  if (!given || folderKey(given) !== folderKey(usualLocation(state, name, act)) || !isTaken(state, given))
+    return;
+  throw catalogFailures.invalidOperation(
+    `The table ${quote(fullName(name))} would lie in ${quote(given)}, and show the rows of another that lies there. Give it another location.`,
+  );
+}
+
 /** A new table must not share the folder of a renamed one, nor find the files of a dropped one. */
 function defaultLocation(
   state: RegistryState,
@@ -53,17 +82,14 @@ function defaultLocation(
   act: CatalogAct,
   survey: Survey | undefined,
 ): string | undefined {
-  const folder = located(requireDatabase(state, table.database), act.warehouse).location;
-  const location = locationUnder(folder, table.name);
-  const isTaken = catalogOf(state)
-    .tables.all()
-    .some(({ storage }) => homeOf(storage.location) === location);
-  const isFilled = location !== undefined && (survey?.(location, 0) ?? 'none') !== 'none';
+  const location = usualLocation(state, table, act);
+  if (location === undefined) return undefined;
+  const isFilled = (survey?.(location, 0) ?? 'none') !== 'none';
   // On S3 a drop leaves the files. A table's own subject outlasts it, but of a cast table no trace stays.
   const mayBeFilled =
     localPathOf(location) === undefined &&
     (table.isCast || state.subjects.rows(tableSubject(table)).length > 0);
-  return isTaken || isFilled || mayBeFilled ? locationUnder(folder, `${table.name}-${table.id}`) : location;
+  return isTaken(state, location) || isFilled || mayBeFilled ? `${location}-${table.id}` : location;
 }
 
 /** The format that goes with the SerDe. Without one it is text, or Parquet where a subject can move the columns. */
@@ -101,7 +127,9 @@ export function createTable(
   const isCast = Boolean(input.schema && !input.schema.owned);
   const storage = newStorage(input, type, () => defaultLocation(state, { ...name, id, isCast }, act, survey));
   const partitionKeys = checkedPartitionKeys(input.partitionKeys ?? []);
-  const isOurs = isManaged({ type, parameters: input.parameters ?? {} }) && !input.storage?.location;
+  const managed = isManaged({ type, parameters: input.parameters ?? {} });
+  if (managed) requireOwnFolder(state, name, input.storage?.location, act);
+  const isOurs = managed && !input.storage?.location;
   const files = { contents: isOurs && !act.hasEngines ? 'none' : 'placed' };
   return inReportedSteps(state, (add) => {
     const source = chooseSchema(registry, add, { name, input, partitionKeys });

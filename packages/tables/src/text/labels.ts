@@ -57,10 +57,12 @@ export function standsOutAsHeader(
     const areAllOthers = (test: (text: string) => boolean) =>
       values.length >= MIN_ROWS_FOR_SHAPES && !test(cell) && values.every(test);
     const { name } = columns[index]!;
+    const hasName = name.length >= MIN_NAME_CHARS && isOnlyOne((text) => wordsOf(text).includes(name));
     return {
-      hasName: name.length >= MIN_NAME_CHARS && isOnlyOne((text) => wordsOf(text).includes(name)),
+      // With a space it may be a name such as Mexico City.
+      hasName: hasName && !cell.includes(' '),
       lacksShape: SHAPES.some((shape) => areAllOthers((text) => shape.test(text))),
-      isCommonLabel: isOnlyOne((text) => COMMON_LABELS.has(wordsOf(text).at(-1)!)),
+      isCommonLabel: hasName || isOnlyOne((text) => COMMON_LABELS.has(wordsOf(text).at(-1)!)),
       hasOtherCase: areAllOthers(
         (text) => caseOf(text) !== caseOf(cell) && caseOf(text) === caseOf(values[0]!),
       ),
