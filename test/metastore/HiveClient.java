@@ -156,6 +156,15 @@ public class HiveClient {
       return bare().add_partitions_req(request).getPartitions().get(0).getSd().getColsSize();
     });
 
+    var far = table("far", "MANAGED_TABLE", "string");
+    far.getSd().setLocation("s3a://bucket/far");
+    hive.createTable(far);
+    hive.appendPartition("shop", "far", "day=1");
+    var purge = PartitionDropOptions.instance().deleteData(true).purgeData(true);
+    ask("purge a partition on S3", () -> hive.dropPartition("shop", "far", List.of("1"), purge));
+    tell("purge a table on S3", () -> hive.dropTable("shop", "far", true, false, true));
+    hive.dropTable("shop", "far");
+
     tell("drop a table", () -> hive.dropTable("shop", "sales"));
     ask("tables left", () -> hive.getAllTables("shop"));
     tell("drop a database", () -> hive.dropDatabase("shop", true, false, true));

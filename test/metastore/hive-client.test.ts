@@ -68,6 +68,8 @@ describeNeeding([javaAndMaven], "Hive 4's client", () => {
     ["one table's notifications", '[CREATE_TABLE]'],
     ['columns left out', '2'],
     ['columns given once', '3'],
+    ['purge a partition on S3', /^MetaException.*cannot purge/],
+    ['purge a table on S3', /^MetaException.*cannot purge/],
     ['drop a table', 'done'],
     ['tables left', '[sale_2]'],
     ['drop a database', 'done'],

@@ -81,10 +81,10 @@ export async function renamePartition(
       storage: { ...old.storage, location: move?.location ?? old.storage.location },
     });
     return await client.catalog.alterPartition(table, from, edit).catch(async (error: unknown) => {
-      const isOpen = error instanceof RegistryError && error.outcomeUnknown;
+      if (!isMoved || (error instanceof RegistryError && error.outcomeUnknown)) throw error;
       // Someone else may have finished the same rename.
-      const now = isMoved && !isOpen && (await client.catalog.getPartition(table, to).catch(() => undefined));
-      if (now !== false && !liesIn(now, move!.target)) await store.rename(move!.target, move!.source);
+      const renamed = await client.catalog.getPartition(table, to).catch(() => undefined);
+      if (!liesIn(renamed, move.target)) await store.rename(move.target, move.source);
       throw error;
     });
   } catch (error) {
