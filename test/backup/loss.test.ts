@@ -72,6 +72,27 @@ test('a restore into an empty log skips the ids that followed the backup', async
   expect((await doctor('--data-dir', directory)).errors).toEqual([]);
 });
 
+test('each restore of one backup file jumps past the one before', async () => {
+  const file = join(scratchDirectory(), 'backup.jsonl');
+  const source = await startRegistry(onFile());
+  await nextId(source);
+  await schemalog('backup', file, '--url', source.url);
+  const floorOf = async (...more) => {
+    const { stdout } = await schemalog('restore', file, '--data-dir', scratchDirectory(), '--json', ...more);
+    return JSON.parse(stdout).idFloor;
+  };
+
+  expect([await floorOf('--dry-run'), await floorOf(), await floorOf()]).toEqual([
+    JUMP + 1,
+    JUMP + 1,
+    2 * JUMP + 1,
+  ]);
+
+  // Nightly drills must not use up the ids.
+  writeFileSync(`${file}.restored`, `${2 ** 30}\n`);
+  expect(await floorOf()).toBe(101 * JUMP + 1);
+});
+
 test('an admin declares a loss that left no trace', async () => {
   const node = await startRegistry(onFile());
   const loss = (...args) => schemalog('loss', ...args, '--url', node.url);

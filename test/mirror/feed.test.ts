@@ -159,15 +159,16 @@ describe('a disaster', () => {
 
     const { syncedAt, lagMs, promotedAt, idsAbove } = await run(second, 'promote');
     expect(syncedAt).toBeLessThanOrEqual(cutAt);
-    expect({ lagMs, idsAbove }).toEqual({ lagMs: promotedAt - syncedAt, idsAbove: 3_000_001 });
-    expect(await add(second, 'part', 'Part', 'west')).toBe(3_000_002);
+    expect(lagMs).toBe(promotedAt - syncedAt);
+    expect(idsAbove).toBeGreaterThanOrEqual(3_000_001);
+    expect(await add(second, 'part', 'Part', 'west')).toBe(idsAbove + 1);
   });
 
   test('failing back keeps the ids that only the old site issued, with what they refer to', async () => {
     first = await startRegistry({ ...east, ...mirrorOf(second) });
     await caughtUp(first);
     const client = clientOf(first);
-    expect((await client.getVersion('part', 2)).id).toBe(3_000_002);
+    expect((await client.getVersion('part', 2)).schema).toContain('west');
     expect((await client.getSchemaById(unseen[0], { subject: 'part' })).schema).toContain('east');
     const [{ subject, version }] = (await client.getSchemaById(unseen[1])).references;
     expect((await client.getVersion(subject, version)).id).toBe(unseen[0]);
@@ -278,8 +279,8 @@ describe('a merge into one context', () => {
   });
 
   test("its promotion skips the source's ids in that context alone", async () => {
-    await run(mirror, 'promote');
-    expect([await add(mirror, ':.old:new', 'New'), await add(mirror, 'next')]).toEqual([3_000_007, 2]);
+    await run(mirror, 'promote', '--count', '500');
+    expect([await add(mirror, ':.old:new', 'New'), await add(mirror, 'next')]).toEqual([507, 2]);
   });
 });
 

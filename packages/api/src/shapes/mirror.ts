@@ -21,7 +21,9 @@ export const NewPromotion = request({
     .describe('An id that the source is known to have issued. The jump starts there.'),
   count: within(1, MAX_ID_JUMP)
     .optional()
-    .describe('How many ids to skip. By default, three times schemalog.loss.id.jump.'),
+    .describe(
+      'How many ids to skip. By default, three times schemalog.loss.id.jump, and a random number more.',
+    ),
 });
 export type NewPromotion = Infer<typeof NewPromotion>;
 

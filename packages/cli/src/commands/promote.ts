@@ -35,7 +35,7 @@ export function define(command: Command, terminal: Terminal): void {
     )
     .option(
       '--count <number>',
-      'how many ids to skip (default: three times schemalog.loss.id.jump)',
+      'how many ids to skip (default: three times schemalog.loss.id.jump, and a random number more)',
       wholeNumber,
     )
     .addHelpText(

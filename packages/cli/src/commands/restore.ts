@@ -14,6 +14,7 @@ import { newRegistryState } from '@schemalog/server';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { withOfflineLog } from '../backup/offline';
 import { loadBackup } from '../backup/read-backup';
+import { openRestoreNote, type RestoreNote } from '../backup/restore-note';
 import { CommandError, examples, exitCodes, type Terminal } from '../command';
 import { startProgress } from '../progress';
 import { addSetOption, type SettingsOptions } from '../settings-options';
@@ -104,12 +105,18 @@ function withoutClashes(plan: RestorePlan): RestorePlan {
 async function fill(
   log: OfflineLog,
   decide: (state: RegistryState) => RestorePlan,
+  note: RestoreNote,
   options: Options,
   terminal: Terminal,
 ) {
   const plan = decide(log.state);
   log.requireRoomFor(plan);
   if ((plan.size === 0 && !plan.resumes) || options.dryRun) return plan;
+  const failure = plan.idFloor === undefined ? undefined : await note.save(plan.idFloor);
+  if (failure)
+    terminal.stderr.write(
+      `Warning: the jump cannot be noted beside the backup, so another restore of it would issue the same ids: ${failure}.\n`,
+    );
   const progress = startProgress(terminal, 'Restoring', plan.size);
   await log.write(decide, (records) => progress.advance(records)).finally(() => progress.finish());
   return plan;
@@ -152,8 +159,11 @@ async function restore(
   terminal: Terminal,
 ): Promise<void> {
   const backup = await loadBackup(path);
+  const note = await openRestoreNote(path, backup);
   const decide = (target: RegistryState) =>
-    withoutClashes(planRestore(backup, target, { ...options, selection: selectionOf(options) }));
+    withoutClashes(
+      planRestore(backup, target, { ...options, reached: note.reached, selection: selectionOf(options) }),
+    );
   try {
     // A selection that names nothing must not leave a new topic behind.
     decide(newRegistryState());
@@ -161,7 +171,7 @@ async function restore(
     throw error instanceof Failure ? new CommandError(error.message) : error;
   }
   const source = { ...options, file, purpose: options.dryRun ? 'reading' : 'writing' } as const;
-  const plan = await withOfflineLog(source, terminal, (log) => fill(log, decide, options, terminal));
+  const plan = await withOfflineLog(source, terminal, (log) => fill(log, decide, note, options, terminal));
 
   const { versions, size: records, kept, withheldRules, idFloor, resumes } = plan;
   const dryRun = options.dryRun === true;

@@ -24,6 +24,8 @@ export interface RestoreOptions {
   readonly selection?: Selection;
   /** The operator's word that no id was issued after the backup was taken, as in a planned move. */
   readonly nothingLost?: boolean;
+  /** Where an earlier restore of this backup, into another log, began its new ids. */
+  readonly reached?: number;
   /** Brings back access rules even into a log where they may have been revoked. */
   readonly withAccessRules?: boolean;
 }
@@ -103,9 +105,9 @@ function termsOf(backup: RegistryState, target: RegistryState, options: RestoreO
 }
 
 /** The ids of the whole backup, however little of it is restored, and those that may have followed it. */
-function protectIds(backup: RegistryState, target: RegistryState, terms: OpenRestore) {
+function protectIds(backup: RegistryState, target: RegistryState, terms: OpenRestore, reached?: number) {
   const message = 'The log was restored from a backup, and lacks whatever was written after that was taken.';
-  const loss = { cause: 'restored', evidence: terms.backup, message, source: backup };
+  const loss = { cause: 'restored', evidence: terms.backup, message, source: backup, reached };
   const jump = terms.nothingLost || hasLivedOn(target, backup) ? [] : recordLoss(target, loss);
   return target.tentatively((apply) => {
     // The jump goes first, since a log with the backup's ids can pass for one that has lived on.
@@ -144,7 +146,7 @@ export function planRestore(
     byContextAndId(a.schema, b.schema),
   );
 
-  const ids = protectIds(backup, target, terms);
+  const ids = protectIds(backup, target, terms, options.reached);
   const attached = attachedParts(backup, {
     target,
     selection: selection && { rows, subject: 'subject' in selection ? selection.subject : undefined },

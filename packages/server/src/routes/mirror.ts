@@ -97,7 +97,12 @@ export const mirrorRoutes: Route[] = [
     return call.write({
       ownsMirror: true,
       decide: ({ state }) =>
-        promote(state, settings.mirror, { ...body, now: Date.now(), syncedAt: health.mirrorSyncedAt }),
+        promote(state, settings.mirror, {
+          ...body,
+          chance: Math.random(),
+          now: Date.now(),
+          syncedAt: health.mirrorSyncedAt,
+        }),
     });
   }),
   serve(api.mirror.resume, needs.admin, (call, { body }) =>

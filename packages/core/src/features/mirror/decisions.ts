@@ -14,6 +14,8 @@ import { activeMirror, mirrorOf, nextMirrorRecord, scopeName } from './record';
 
 /** The source may have issued a jump's worth unseen, be restored and jump itself, and then go on issuing. */
 const JUMPS = 3;
+/** The most that a promotion skips at random. As a share of the ids left, it never uses them up. */
+const RANDOM_SHARE = 1 / 64;
 
 const notMirroring = () =>
   failures.notPermitted('This registry is no mirror: schemalog.mirror.source is not set.');
@@ -25,6 +27,8 @@ export interface PromotionTerms {
   /** An id that the source is known to have reached. */
   readonly reached?: number;
   readonly count?: number;
+  /** Drawn at random from 0 to 1, so that two standbys of one source land far apart. */
+  readonly chance: number;
 }
 
 function promotionOf(state: RegistryState, mirror: Mirror): Promotion {
@@ -56,8 +60,8 @@ function skipIds(state: RegistryState, mirror: Mirror, terms: PromotionTerms): E
     );
   }
   const reached = Math.max(mirror.reach ?? 0, terms.reached ?? 0);
-  const count =
-    terms.count ?? JUMPS * Math.max(state.options.idJump ?? DEFAULT_ID_JUMP, mirror.sourceJump ?? 0);
+  const jump = Math.max(state.options.idJump ?? DEFAULT_ID_JUMP, mirror.sourceJump ?? 0);
+  const count = terms.count ?? JUMPS * jump + Math.floor(terms.chance * RANDOM_SHARE * (MAX_INT32 - reached));
   if (context !== undefined) {
     const highest = Math.min(MAX_INT32, Math.max(reached, state.ids.highest(context)) + count);
     return [ownRecord(ID_MARK_KIND, context, { highest })];
