@@ -139,7 +139,33 @@ test('pauses at an empty source, and is promoted past the ids that were purged',
   proxy.to = await startRegistry();
   await problemOf(mirror, 'mirrorSourceChanged', /is empty/);
   expect(await subjects()).toEqual(before);
-  expect((await run(mirror, 'promote')).idsAbove).toBe(highest + 3_000_000);
+  expect((await run(mirror, 'promote')).idsAbove).toBeGreaterThanOrEqual(highest + 3_000_000);
+});
+
+test('two standbys of one source are promoted to different ids', async () => {
+  const standbys = await Promise.all([startMirror(source), startMirror(source)]);
+  await Promise.all(standbys.map(caughtUp));
+  const [first, second] = await Promise.all(standbys.map((standby) => run(standby, 'promote')));
+  expect(first.idsAbove).not.toBe(second.idsAbove);
+});
+
+test('its lag covers the settings and keys that one reading leaves out', async () => {
+  const large = await startRegistry();
+  const names = Array.from({ length: 250 }, (_, at) => `s${at}`);
+  await Promise.all(names.map((name) => add(large, name, 'Same')));
+  const watched = await startProxy(large, { hidesOwnApi: true });
+  const polling = await startMirror(watched);
+  await caughtUp(polling);
+
+  const asked = new Set<string>();
+  watched.rewrite = (path: string) => {
+    asked.add(decodeURIComponent(path.split('?')[0]).replace(':.:', ''));
+    return path;
+  };
+  await caughtUp(polling);
+  const due = [...names.map((name) => `/config/${name}`), '/dek-registry/v1/keks'];
+  expect(due.filter((path) => !asked.has(path))).toEqual([]);
+  await polling.stop();
 });
 
 test('keeps to its rate', async () => {

@@ -14,12 +14,15 @@ const READINGS_PER_ROUND = 10;
 export interface Poll extends Reading {
   /** Whether every subject's settings have been read at least once. */
   readonly isComplete: boolean;
+  /** When the oldest of its parts was read, since settings and keys are kept from earlier readings. */
+  readonly asOf: number;
 }
 
 export class Poller {
   /** The one that was read longest ago comes first. */
-  private readonly settings = new Map<string, ScopeSettings>();
+  private readonly settings = new Map<string, { found: ScopeSettings; readAt: number }>();
   private keys: { type: 'KEK' | 'DEK'; key: object }[] = [];
+  private keysReadAt = 0;
   private subjectsUntilKeys = 0;
 
   constructor(
@@ -29,6 +32,7 @@ export class Poller {
 
   async read(isWanted: (scope: string) => boolean): Promise<Poll> {
     const { client, settings } = this;
+    const startedAt = Date.now();
     const built = new StateFromApi();
     const identity = await ifSupported(
       client.request<unknown>({ method: 'GET', path: '/v1/metadata/id' }),
@@ -42,24 +46,28 @@ export class Poller {
     for (const subject of [...unread, ...settings.keys()].slice(0, share)) {
       const found = await readScope(client, subject);
       settings.delete(subject);
-      settings.set(subject, found);
+      settings.set(subject, { found, readAt: startedAt });
     }
-    for (const [subject, found] of settings) addScope(built, subject, found);
+    for (const [subject, { found }] of settings) addScope(built, subject, found);
     for (const scope of scopes.filter(isContextScope))
       addScope(built, scope, await readScope(client, scope), this.defaultLevel);
 
     this.subjectsUntilKeys -= share;
     if (this.subjectsUntilKeys <= 0) {
       await this.readKeys();
+      this.keysReadAt = startedAt;
       this.subjectsUntilKeys = subjects.size;
     }
     for (const { type, key } of this.keys) built.addKey(type, key);
+    const [oldest] = settings.values();
+    const isComplete = unread.length <= share;
     return {
       state: built.state,
       via: 'polling',
       registry: identity === undefined ? undefined : JSON.stringify(identity),
       hasSettingsOf: (scope) => settings.has(scope) || !subjects.has(scope),
-      isComplete: unread.length <= share,
+      isComplete,
+      asOf: isComplete ? Math.min(this.keysReadAt, oldest?.readAt ?? startedAt) : 0,
     };
   }
 

@@ -79,7 +79,7 @@ export class Session {
   private hasFeed: boolean | undefined;
   /** What the next record will say, besides what the log has. */
   private pending: Partial<Mirror> = {};
-  private lastPoll: { startedAt: number; deletions: ReadonlySet<string>; lacksKeys: boolean } | undefined;
+  private lastPoll: { asOf: number; deletions: ReadonlySet<string>; lacksKeys: boolean } | undefined;
 
   constructor(
     private readonly parts: SessionParts,
@@ -184,7 +184,6 @@ export class Session {
 
   private async poll(): Promise<number> {
     const { poller, services, settings } = this.parts;
-    const startedAt = Date.now();
     // After a pause, too, the keys that were read before it say nothing.
     if (!this.lastPoll || this.lastPoll.lacksKeys) poller.expireKeys();
     const projection = new Projection(this.mirror, services.node.state);
@@ -195,17 +194,17 @@ export class Session {
     this.pending = { ...this.pending, cursor: undefined, omissions };
     const copy = await this.plan(reading, this.lastPoll?.deletions ?? new Set());
     // What waits to be confirmed was not yet there when the reading before this one began.
-    const syncedAt = copy.awaitsConfirmation ? this.lastPoll?.startedAt : startedAt;
-    const isWhole = syncedAt !== undefined && (reading.isComplete || this.mirror.copied);
+    const asOf = copy.awaitsConfirmation ? this.lastPoll?.asOf : reading.asOf;
+    const isWhole = asOf !== undefined && (reading.isComplete || this.mirror.copied);
     const reached = {
       omissions: [...copy.outcome.omissions, ...feedGone],
       registry: reading.registry,
       copied: true,
       consent: undefined,
-      syncedAt,
+      syncedAt: Math.max(asOf ?? 0, this.mirror.syncedAt ?? 0) || undefined,
     };
     await this.apply(copy, isWhole ? reached : {});
-    this.lastPoll = { startedAt, deletions: copy.deletions, lacksKeys: copy.lacksKeys };
+    this.lastPoll = { asOf: reading.asOf, deletions: copy.deletions, lacksKeys: copy.lacksKeys };
     return copy.awaitsConfirmation || !reading.isComplete ? 0 : settings.pollMs;
   }
 
