@@ -2,6 +2,7 @@ import { mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, statSync, w
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { FileLog, systemClock as clock } from '../src';
+import { EndMark } from '../src/file/end-mark';
 import { eventually } from '../../../test/support/waiting';
 import { logOpener, record, silentLogger as logger, URL } from './harness';
 
@@ -119,6 +120,30 @@ describe('acknowledged batches that are gone', () => {
 
     expect(first.log.gaps()).toMatchObject([{ cause: 'damaged' }]);
     expect([second.keys, second.log.gaps()]).toEqual([[...left, 'd'], first.log.gaps()]);
+  });
+
+  test.each([
+    ['a bit flipped in the last', flipLast],
+    ['a cut at a boundary', (bytes, starts) => writeFileSync(path, bytes.subarray(0, starts[1]))],
+  ])('%s is a gap after a power cut too', async (_, damage) => {
+    let [onDisk, atLastAnswer] = [Buffer.alloc(0), Buffer.alloc(0)];
+    const syncs = jest.spyOn(EndMark.prototype, 'sync').mockImplementation(async () => {
+      onDisk = readFileSync(markPath);
+    });
+    const { log } = await open();
+    const writer = await log.claim(URL);
+    const starts = [];
+    for (const key of ['a', 'b']) {
+      starts.push(statSync(path).size);
+      await writer.append([record(key)]);
+      atLastAnswer = onDisk;
+    }
+    await log.close();
+    syncs.mockRestore();
+    writeFileSync(markPath, atLastAnswer);
+    damage(readFileSync(path), starts);
+
+    expect((await open()).log.gaps()).toMatchObject([{ cause: 'damaged' }]);
   });
 
   test('the same damage a second time is a second gap', async () => {

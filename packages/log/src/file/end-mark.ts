@@ -23,7 +23,7 @@ export function endMarkOf(logPath: string): string {
 
 /**
  * How far a log file is known to have reached, which tells damage from a write that a crash cut off. It is
- * written after each batch is synced, so it is never ahead, and itself synced only on opening and closing.
+ * written after each batch is synced, so it is never ahead, and synced before anyone learns of that batch.
  */
 export class EndMark {
   private constructor(
@@ -48,7 +48,7 @@ export class EndMark {
     });
   }
 
-  /** Synchronous, so that nobody is told of a batch before it is marked. It only reaches the page cache. */
+  /** It only reaches the page cache. */
   save(end: End): void {
     this.end = end;
     const bytes = Buffer.alloc(SIZE_BYTES);

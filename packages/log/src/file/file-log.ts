@@ -225,9 +225,8 @@ export class FileLog implements Log {
         this.appendFailure = messageOf(error);
         throw error;
       }
-      this.apply(opened.replay, frame);
       try {
-        this.markEnd(opened.mark, opened.replay);
+        await this.markAndApply(opened, frame);
       } catch (cause) {
         this.appendFailure = `The log's end cannot be marked: ${messageOf(cause)}`;
         throw new AppendError('unknown', this.appendFailure, { cause });
@@ -236,6 +235,20 @@ export class FileLog implements Log {
     const { compactFromBytes = 1024 * 1024 } = this.options;
     if (opened.file.sizeBytes >= Math.max(compactFromBytes, 2 * this.compactedBytes)) void this.compact();
     return this.position;
+  }
+
+  /** Reads see a batch once it is applied. By then no power cut may make it pass for an unfinished write. */
+  private async markAndApply({ mark, replay }: Opened, frame: Frame): Promise<void> {
+    const watermark = mark.end?.watermark ?? 0;
+    try {
+      mark.save({ offset: frame.nextOffset, watermark });
+      await mark.sync();
+    } finally {
+      this.apply(replay, frame);
+    }
+    this.markEnd(mark, replay);
+    // The jump after a loss covers the ids of a batch, unless an import or an earlier jump has leapt ahead.
+    if ((mark.end?.watermark ?? 0) > watermark + frame.records.length) await mark.sync();
   }
 
   private nextFrame(batch: readonly NewRecord[]): Frame {
