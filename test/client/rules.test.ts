@@ -109,6 +109,43 @@ describe.each(FORMATS)('%s', (schemaType) => {
   });
 });
 
+describe.each(['AVRO', 'PROTOBUF'])('a migration of %s', (schemaType) => {
+  /** Each field is a list of its names, the newest first. */
+  function version(fields: string[][], expr?: string) {
+    const avro = fields.map(([name, ...aliases]) => ({ name, aliases, type: 'string', default: '' }));
+    const proto = fields.map(([name], at) => `string ${name} = ${at + 1};`).join(' ');
+    const schema =
+      schemaType === 'AVRO'
+        ? JSON.stringify({ type: 'record', name: 'Box', fields: avro })
+        : `syntax = "proto3"; message Box { ${proto} }`;
+    const migrationRules = [{ name: 'move', mode: 'UPGRADE', type: 'JSONATA', expr }];
+    return { schemaType, schema, ruleSet: { migrationRules: expr ? migrationRules : [] } };
+  }
+  async function migrated(...versions) {
+    const bytes = await write({ size: 'L', tint: 'red' }, { schema: version([['size'], ['tint']]) });
+    for (const each of versions) await registry.register(subject, each);
+    return read(bytes, { readerVersion: 'latest' });
+  }
+  const move = (to: string) => `$merge([$, {"${to}": size}])`;
+
+  test('drops a key that a version had, and refuses one that none has', async () => {
+    expect(await migrated(version([['height'], ['tint']], move('height')))).toEqual({
+      height: 'L',
+      tint: 'red',
+    });
+    await expect(migrated(version([['depth'], ['tint']], move('dpeth')))).rejects.toThrow(/"move".*dpeth/);
+  });
+
+  test('follows a rename without rules, before a rule and after it', async () => {
+    const values = await migrated(
+      version([['size'], ['hue', 'tint']]),
+      version([['height'], ['hue']], move('height')),
+      version([['length', 'height'], ['hue']]),
+    );
+    expect(values).toEqual({ length: 'L', hue: 'red' });
+  });
+});
+
 describe('a reader version', () => {
   test("resolves Avro where no rule migrates, runs the reader's rules, and follows the latest", async () => {
     const bytes = await write(person, { schema: personSchema('AVRO') });

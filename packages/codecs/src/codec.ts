@@ -14,8 +14,8 @@ export interface CodecOptions {
    * branches from 0. Such values cannot be encoded.
    */
   readonly unions?: 'natural' | 'tagged';
-  /** `ignore` has Avro's encoder leave out properties that are not fields, which it otherwise refuses. */
-  readonly extraProperties?: 'refuse' | 'ignore';
+  /** `ignore` has Avro's encoder leave out properties that are not fields, which it otherwise refuses. A list names the only ones. */
+  readonly extraProperties?: 'refuse' | 'ignore' | readonly string[];
   /** `declared` has `toJson` name Protobuf's fields as the schema does. */
   readonly jsonNames?: 'camelCase' | 'declared';
   /** `false` skips the check against a JSON Schema. */

@@ -1,11 +1,12 @@
 import type { Leaf } from './model/fields';
 import type { Model } from './model/model';
+import type { LeftOver } from './model/shape';
 
 /** A record on its way through rules. A change either takes effect whole, or throws and leaves none. */
 export class Draft {
   private decoded: { readonly value: unknown } | undefined;
   /** Set during a migration, where a value need not fit a schema before the last step. */
-  private loose: { readonly plain: unknown } | undefined;
+  private loose: { readonly plain: unknown; readonly leftOver: LeftOver } | undefined;
 
   constructor(
     public model: Model,
@@ -22,7 +23,7 @@ export class Draft {
   }
 
   get payload(): Buffer {
-    if (this.loose) this.store(this.model.values.fromPlain(this.loose.plain));
+    if (this.loose) this.payload = this.model.values.writePlain(this.loose.plain, this.loose.leftOver);
     return this.bytes;
   }
 
@@ -43,8 +44,8 @@ export class Draft {
 
   set plain(plain: unknown) {
     if (plain == null) throw new Error('it gave no value');
-    if (this.loose) this.loose = { plain };
-    else this.store(this.model.values.fromPlain(plain));
+    if (this.loose) this.loose = { ...this.loose, plain };
+    else this.payload = this.model.values.writePlain(plain);
   }
 
   /** For code that may change what it is given. */
@@ -55,8 +56,8 @@ export class Draft {
   }
 
   /** From here on, the value is on its way to this schema. */
-  migrateTo(model: Model): void {
-    this.loose = { plain: this.plain };
+  migrateTo(model: Model, leftOver: LeftOver): void {
+    this.loose = { plain: this.plain, leftOver };
     this.model = model;
   }
 

@@ -1,10 +1,11 @@
 // The order in which a record meets its schema and its rules.
-import { compileSchema, messageOf, RuleError } from '@schemalog/codecs';
+import { compileSchema, messageOf, RuleError, SerializationError } from '@schemalog/codecs';
 import type { Codec } from '@schemalog/codecs';
 import { encryptsFields, stepsOf } from './contract';
 import type { Contract, Direction, RuleList, RuleOverrides, Step } from './contract';
 import { Draft } from './draft';
 import type { Model } from './model/model';
+import type { LeftOver } from './model/shape';
 import { Sequence } from './run';
 import type { Runtime } from './run';
 
@@ -21,6 +22,7 @@ export interface Codecs {
 /** The rules that lead from one version to the next. They are those of the higher one. */
 export interface Migration {
   readonly steps: readonly Step[];
+  readonly from: Model;
   readonly target: Model;
 }
 
@@ -69,6 +71,64 @@ function resolver(writer: Model, reader: Model): (payload: Buffer) => Buffer {
 }
 
 /**
+ * Crosses versions that have no rules as a reader would, so that a field which was renamed there keeps its value.
+ * A value that cannot be resolved goes on by its names, and the last step tells whether it fits.
+ */
+function bridge(from: Model, to: Model): (draft: Draft) => Draft {
+  const [{ type, text }, { source }] = [from.source, to];
+  if (type === 'JSON' || type !== source.type || text === source.text) return (draft) => draft;
+  let resolve: ((payload: Buffer) => Buffer) | undefined;
+  return (draft) => {
+    try {
+      const resolved = new Draft(to, (resolve ??= resolver(from, to))(draft.payload));
+      resolved.migrateTo(to, []);
+      return resolved;
+    } catch (error) {
+      if (error instanceof SerializationError) return draft;
+      throw error;
+    }
+  };
+}
+
+/** A key that no version knows is a rule's slip, and dropping it would leave a default in its field. */
+function leftOverOf(models: readonly Model[]): LeftOver {
+  const names = models.map(({ values }) => values.fieldNames());
+  return names.every((some) => some !== undefined) ? [...new Set(names.flat())] : 'ignore';
+}
+
+/** Gives the payload in the reader's schema. */
+function migrator(writer: Model, migrations: readonly Migration[], reader: Model, runtime: Runtime) {
+  const leftOver = leftOverOf([writer, ...migrations.flatMap(({ from, target }) => [from, target])]);
+  const moves = migrations.map(({ steps, from, target }, at) => ({
+    approach: bridge(migrations[at - 1]?.target ?? writer, from),
+    target,
+    sequence: new Sequence(steps, target, runtime),
+  }));
+  const last = migrations.at(-1) as Migration;
+  const arrive = bridge(last.target, reader);
+  return async (draft: Draft): Promise<Buffer> => {
+    // A payload that does not decode is no rule's fault.
+    draft.migrateTo(draft.model, leftOver);
+    for (const { approach, target, sequence } of moves) {
+      draft = approach(draft);
+      draft.migrateTo(target, leftOver);
+      await sequence.run(draft);
+    }
+    try {
+      draft = arrive(draft);
+      draft.migrateTo(reader, leftOver);
+      return draft.payload;
+    } catch (error) {
+      const { name } = (last.steps.at(-1) as Step).rule;
+      throw new RuleError(
+        `After the rule "${name}", the value does not fit the reader's version. ${messageOf(error)}`,
+        name,
+      );
+    }
+  };
+}
+
+/**
  * Decryption always follows the writer's rules, and comes before any migration. Confluent's clients follow the
  * reader's, which gives ciphertext as the value once a version drops a rule or a tag.
  */
@@ -86,38 +146,17 @@ export function readerOf({ writer, reader, migrations, codecs }: Reading, runtim
     encryptsFields(step) || sealed.steps.some(({ rule }) => rule.name === step.rule.name);
   const rest = reader ? steps(reader, 'domainRules').filter((step) => !isDone(step)) : written.slice(sealing);
   const open = new Sequence(rest, reader ?? writer, runtime);
-  const moves = migrations.map(({ steps, target }) => ({
-    target,
-    sequence: new Sequence(steps, target, runtime),
-  }));
-  const converts = reader && (moves.length > 0 || rest.length > 0);
-  const resolve = converts && moves.length === 0 ? resolver(writer, reader) : undefined;
+  const converts = reader && (migrations.length > 0 || rest.length > 0);
+  const migrate = converts && migrations.length > 0 && migrator(writer, migrations, reader, runtime);
+  const resolve = converts && !migrate && resolver(writer, reader);
   const { checking, lenient } = codecs(converts ? 'reader' : 'writer');
-
-  async function migrate(draft: Draft, model: Model): Promise<Buffer> {
-    // A payload that does not decode is no rule's fault.
-    draft.migrateTo(draft.model);
-    for (const { target, sequence } of moves) {
-      draft.migrateTo(target);
-      await sequence.run(draft);
-    }
-    try {
-      draft.migrateTo(model);
-      return draft.payload;
-    } catch (error) {
-      const { name } = (moves.at(-1)?.sequence.steps.at(-1) as Step).rule;
-      throw new RuleError(
-        `After the rule "${name}", the value does not fit the reader's version. ${messageOf(error)}`,
-        name,
-      );
-    }
-  }
 
   async function read(payload: Buffer): Promise<unknown> {
     let draft = new Draft(writer, payload);
     // A rule may let ciphertext through, which no schema describes.
     const codec = sealed.steps.length === 0 || (await sealed.run(draft)) ? checking : lenient;
-    if (converts) draft = new Draft(reader, resolve ? resolve(draft.payload) : await migrate(draft, reader));
+    if (migrate) draft = new Draft(reader, await migrate(draft));
+    else if (resolve) draft = new Draft(reader, resolve(draft.payload));
     if (rest.length === 0) return codec.decode(draft.payload);
     // This comes first in any case, so that damage is not blamed on a rule.
     const value = codec.decode(draft.payload);

@@ -63,6 +63,19 @@ test('a transform that fails leaves nothing half changed', async () => {
   expect(await under(avro({ a: 'int', b: 'int' }), [rule]).stored(value)).toEqual(value);
 });
 
+test.each([
+  ['Avro', source],
+  ['Protobuf', proto('message Order { string s = 1; }')],
+])("a key of a transform's result that is no %s field refuses the record", async (_, schema) => {
+  const ruleTypes = { OWN: { message: (value) => ({ ...value, typo: 'x' }) } };
+  for (const rule of [
+    transform('{"s": "a", "typo": "x"}'),
+    transform('$merge([$, {"typo": "x"}])', { type: 'JSONATA' }),
+    transform('', { type: 'OWN' }),
+  ])
+    await expect(under(schema, [rule], { ruleTypes }).write({ s: '' })).rejects.toThrow(/"change".*typo/);
+});
+
 test('an unknown type or action refuses the record, unless it is overridden', async () => {
   await expect(stored([{ name: 'x', type: 'constructor' }])).rejects.toThrow(
     'the rule type constructor is unknown',

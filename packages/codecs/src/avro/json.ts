@@ -110,7 +110,7 @@ export class JsonConverter {
   private record(type: RecordType): Convert {
     const { fields } = type;
     const refuseExtra =
-      this.to === 'value' && this.options.extraProperties !== 'ignore' && extraRefuser(type);
+      this.to === 'value' && this.options.extraProperties !== 'ignore' && extraRefuser(type, this.options);
     const defaults = fields.map((field) => this.fallbackOf(field));
     return (given) => {
       const record = requireObject(given);

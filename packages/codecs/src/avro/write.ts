@@ -31,10 +31,11 @@ function mapWriter(writeValue: Write): Write {
 }
 
 /** An omitted field gets its default, so a misspelled one would otherwise vanish without a trace. */
-export function extraRefuser({ fullName, fields }: RecordType) {
+export function extraRefuser({ fullName, fields }: RecordType, { extraProperties }: CodecOptions) {
   const names = new Set(fields.map(({ name }) => name));
+  const ignored = typeof extraProperties === 'object' ? extraProperties : [];
   return (record: Record<string, unknown>, key: string): void => {
-    if (!names.has(key) && Object.hasOwn(record, key) && record[key] !== undefined)
+    if (!names.has(key) && Object.hasOwn(record, key) && record[key] !== undefined && !ignored.includes(key))
       throw below(key, new Misfit(`${fullName} has no such field`));
   };
 }
@@ -89,7 +90,7 @@ export class Writers {
     const refuseExtras = `let next = 0;
       for (const key in record) {
         if (key === ${code.use(fields.map(({ name }) => name))}[next]) next++;
-        else ${code.use(extraRefuser(type))}(record, key);
+        else ${code.use(extraRefuser(type, this.options))}(record, key);
       }`;
     return code.run(`return (writer, record) => {
       ${code.use(requireObject)}(record);

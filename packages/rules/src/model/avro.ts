@@ -57,6 +57,17 @@ export function strayAvroTag(root: AvroType, wanted: readonly string[]): string 
   return undefined;
 }
 
+export function avroFieldNames(root: AvroType): string[] {
+  // A set's iteration reaches what is added on the way.
+  const types = new Set([root]);
+  for (const type of types) {
+    if (type.kind === 'record') for (const field of type.fields) types.add(field.type);
+    else if (type.kind === 'union') for (const branch of type.branches) types.add(branch);
+    else if (type.kind === 'array' || type.kind === 'map') types.add(type.type);
+  }
+  return [...types].flatMap((type) => (type.kind === 'record' ? type.fields.map(({ name }) => name) : []));
+}
+
 /** Logical types count as their underlying ones, as in Confluent's clients. */
 export function avroShape(root: AvroType): Shape {
   const records = new Map<AvroRecord, RecordShape>();

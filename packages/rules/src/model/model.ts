@@ -1,18 +1,17 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- a format's libraries load when it is first used */
 import { compileSchema } from '@schemalog/codecs';
 import type { Codec } from '@schemalog/codecs';
-import { modelOf, parseSchema } from '@schemalog/formats';
+import { entryOf, modelOf, parseSchema } from '@schemalog/formats';
 import type { SchemaSource } from '@schemalog/formats';
 import { LRUCache } from 'lru-cache';
 import type { Contract } from '../contract';
-import { avroShape, strayAvroTag } from './avro';
+import { avroFieldNames, avroShape, strayAvroTag } from './avro';
 import { globMatches } from './glob';
 import { jsonShape, strayJsonTag } from './json-schema';
-import type { Field, Values } from './shape';
+import type { Field, LeftOver, Values } from './shape';
 
 const MAX_CACHED_NAMES = 10_000;
-/** A migration need not remove the fields that its target lacks. */
-const AS_STORED = { logicalTypes: false, validate: false, extraProperties: 'ignore' } as const;
+const AS_STORED = { logicalTypes: false, validate: false } as const;
 
 export function loadProtobuf(): typeof import('./protobuf') {
   return require('./protobuf') as typeof import('./protobuf');
@@ -26,8 +25,9 @@ function valuesOf(source: SchemaSource, recordName: string | undefined): Values 
   }
   const parsed = modelOf(parseSchema(source, { strict: false }));
   const json = parsed as typeof parsed & { type: 'JSON' };
-  let compiled: Codec | undefined;
-  const codec = () => (compiled ??= compileSchema(source, AS_STORED).codec());
+  const codecs = new Map<LeftOver | undefined, Codec>();
+  const codec = (extraProperties?: LeftOver) =>
+    entryOf(codecs, extraProperties, () => compileSchema(source, { ...AS_STORED, extraProperties }).codec());
   return {
     root: parsed.type === 'AVRO' ? avroShape(parsed.root) : jsonShape(json.root),
     strayTag: (wanted) =>
@@ -35,7 +35,8 @@ function valuesOf(source: SchemaSource, recordName: string | undefined): Values 
     read: (payload) => codec().decode(payload),
     write: (value) => codec().encode(value),
     toPlain: (value) => value,
-    fromPlain: (plain) => plain,
+    writePlain: (plain, leftOver) => codec(leftOver).encode(plain),
+    fieldNames: () => (parsed.type === 'AVRO' ? avroFieldNames(parsed.root) : undefined),
   };
 }
 

@@ -15,7 +15,7 @@ import { messageOf, SerializationError } from '@schemalog/codecs';
 import { descriptorSet } from '@schemalog/formats';
 import type { SchemaSource } from '@schemalog/formats';
 import { isMembers, leaf } from './shape';
-import type { Field, LeafType, Members, RecordShape, Shape, Values } from './shape';
+import type { Field, LeafType, LeftOver, Members, RecordShape, Shape, Values } from './shape';
 
 const LEAF_TYPES = new Map<ScalarType, LeafType>([
   [ScalarType.STRING, 'STRING'],
@@ -100,24 +100,28 @@ function messageShape(root: DescMessage, registry: FileRegistry): Shape {
   return shape;
 }
 
-/** Without the keys that name no field. The library's own option for that would drop unknown enum names too. */
-function jsonFor(message: DescMessage | undefined, plain: unknown): unknown {
+/** Without the keys that are left over. The library's own option for that would drop unknown enum names too. */
+function jsonFor(message: DescMessage | undefined, plain: unknown, leftOver: LeftOver): unknown {
   if (typeof plain === 'bigint')
     return message?.typeName === 'google.protobuf.Value' ? Number(plain) : String(plain);
   if (plain instanceof Uint8Array) return Buffer.from(plain).toString('base64');
   // Whatever lies within a Struct is a Value.
   const free = /^google\.protobuf\.(Struct|Value|ListValue)$/.test(message?.typeName ?? '');
   const within = free ? message?.file.messages.find(({ name }) => name === 'Value') : message;
-  if (Array.isArray(plain)) return plain.map((item) => jsonFor(within, item));
+  if (Array.isArray(plain)) return plain.map((item) => jsonFor(within, item, leftOver));
   if (!isMembers(plain)) return plain;
   if (!message || isWellKnown(message))
-    return mapValues(plain, (item) => jsonFor(free ? within : undefined, item));
+    return mapValues(plain, (item) => jsonFor(free ? within : undefined, item, leftOver));
   const entries = Object.entries(plain).flatMap(([key, value]) => {
     const field =
       message.fields.find(({ name }) => name === key) ??
       message.fields.find(({ jsonName }) => jsonName === key);
-    if (!field) return key.startsWith('[') ? [[key, value]] : [];
-    const convert = (item: unknown) => jsonFor(field.message, item);
+    if (!field) {
+      if (key.startsWith('[')) return [[key, value]];
+      if (value === undefined || leftOver === 'ignore' || leftOver.includes(key)) return [];
+      throw new SerializationError(`${message.typeName} has no field ${key}.`);
+    }
+    const convert = (item: unknown) => jsonFor(field.message, item, leftOver);
     return [
       [key, field.fieldKind === 'map' && isMembers(value) ? mapValues(value, convert) : convert(value)],
     ];
@@ -164,6 +168,11 @@ export function protobufValues(registry: FileRegistry, typeName: string): Values
     },
     write: (message) => Buffer.from(toBinary(type, message as Message)),
     toPlain: (message) => toJson(type, message as Message, { registry, alwaysEmitImplicit: true }),
-    fromPlain: (plain) => fromJson(type, jsonFor(type, plain) as JsonValue, { registry }),
+    writePlain: (plain, leftOver = []) =>
+      Buffer.from(toBinary(type, fromJson(type, jsonFor(type, plain, leftOver) as JsonValue, { registry }))),
+    fieldNames: () =>
+      [...registry].flatMap((each) =>
+        each.kind === 'message' ? each.fields.flatMap(({ name, jsonName }) => [name, jsonName]) : [],
+      ),
   };
 }

@@ -50,6 +50,9 @@ export type Shape =
       readonly pick: (value: unknown) => Shape;
     };
 
+/** The keys that a migration need not remove, though its target lacks them. */
+export type LeftOver = 'ignore' | readonly string[];
+
 /** A schema's values as rules handle them. They do not depend on the options of a serializer. */
 export interface Values {
   readonly root: Shape;
@@ -63,7 +66,10 @@ export interface Values {
   write(value: unknown): Buffer;
   /** As JSONata and a caller's own rules see it. */
   toPlain(value: unknown): unknown;
-  fromPlain(plain: unknown): unknown;
+  /** Gives the payload. A key that is no field is refused, unless `leftOver` says that it may go. */
+  writePlain(plain: unknown, leftOver?: LeftOver): Buffer;
+  /** Every key that a plain value's records may have. Undefined for JSON, whose objects may have any. */
+  fieldNames(): readonly string[] | undefined;
 }
 
 export const NULL: Shape = { kind: 'null' };

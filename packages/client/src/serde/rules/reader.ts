@@ -159,9 +159,11 @@ export class ContractReader {
       const higher = await registry.getVersion(subject, number, { deleted: true });
       const steps = clientSteps(higher, 'migrationRules', direction, this.options.ruleOverrides);
       if (lower && steps.length > 0) {
+        const [before, after] = direction === 'UPGRADE' ? [lower, higher] : [higher, lower];
         migrations.push({
           steps,
-          target: await this.modelOf(registry, direction === 'UPGRADE' ? higher : lower, recordName),
+          from: await this.modelOf(registry, before, recordName),
+          target: await this.modelOf(registry, after, recordName),
         });
       }
       lower = higher;
