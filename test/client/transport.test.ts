@@ -224,6 +224,27 @@ test('paging survives a server that caps pages, and one that ignores the offset'
   expect(await (await serve([ok(['a', 'b'])])).client().listSubjects()).toEqual(['a', 'b']);
 });
 
+test.each([
+  ['an entry is added before the page', (names) => names.unshift('new')],
+  ['one is removed', (names) => names.shift()],
+  ['a whole page is removed', (names) => names.splice(0, 4)],
+])('a list holds each lasting entry once when %s', async (_, change) => {
+  for (const shape of [(items) => items, (items, total) => ({ items, total })]) {
+    const names = [...'abcdefghij'];
+    const { client, requests } = await serve([
+      (response) => {
+        if (requests.length === 2) change(names);
+        const offset = Number(/offset=(\d+)/.exec(requests.at(-1).line)?.[1] ?? 0);
+        ok(shape(names.slice(offset, offset + 4), names.length))(response);
+      },
+    ]);
+    const listed = await (shape.length === 1
+      ? client().listSubjects()
+      : client().governance.listVersions('s'));
+    expect(listed.filter((name) => name !== 'new')).toEqual([...'abcdefghij']);
+  }
+});
+
 describeNeeding([program('openssl')], 'TLS', () => {
   test('verifies the server and presents a client certificate', async () => {
     const directory = scratchDirectory();

@@ -197,8 +197,8 @@ export class RegistryClient {
   async *listSchemas(filter: Api.SchemaFilter = {}): AsyncGenerator<Api.SchemaVersion> {
     const { pageSize: limit = DEFAULT_PAGE_SIZE, subjectPrefix, ...rest } = filter;
     const query = { ...rest, limit, subjectPrefix: this.session.scope(subjectPrefix) };
-    for await (const page of this.session.pages<Api.SchemaVersion>('/schemas', query))
-      yield* page.map(completed);
+    const identify = ({ subject, version }: Api.SchemaVersion) => [subject, version];
+    for await (const page of this.session.pages('/schemas', query, identify)) yield* page.map(completed);
   }
 
   /** The ids of the schemas that refer to this version. */

@@ -5,7 +5,19 @@ import { Transport } from '../http/transport';
 import type { Request } from '../http/transport';
 import { limitsOf } from '../options';
 import type { ClientLimits, ClientOptions } from '../options';
+import { eachPage, type Page } from './paging';
 import type { SchemaInput } from './types';
+
+function requireList<T>(items: readonly T[], path: string): readonly T[] {
+  if (!Array.isArray(items)) throw new RegistryError(`The registry's answer to ${path} is not a list.`);
+  return items as readonly T[];
+}
+
+async function gather<T>(pages: AsyncIterable<T[]>): Promise<T[]> {
+  const all: T[][] = [];
+  for await (const page of pages) all.push(page);
+  return all.flat();
+}
 
 /** A template tag that keeps each value within its own path segment. */
 export function path(literals: TemplateStringsArray, ...values: (string | number)[]): string {
@@ -72,38 +84,24 @@ export class Session {
     return this.transport.send(request).finally(() => this.cache.expire());
   }
 
-  /** Only an empty page marks the end, because a server may cap pages below the size asked for. */
-  async *pages<T>(path: string, query?: object): AsyncGenerator<T[]> {
-    let previousStart: string | undefined;
-    for (let offset = 0; ;) {
-      const page = await this.get<T[]>(path, { ...query, offset: offset || undefined });
-      if (!Array.isArray(page)) throw new RegistryError(`The registry's answer to ${path} is not a list.`);
-      const start = JSON.stringify(page[0]);
-      // Old registries ignore `offset`, and send the whole list again.
-      if (page.length === 0 || start === previousStart) return;
-      previousStart = start;
-      offset += page.length;
-      yield page;
-    }
+  pages<T>(path: string, query?: object, identify?: (item: T) => unknown): AsyncGenerator<T[]> {
+    return eachPage(async (offset) => {
+      const items = await this.get<T[]>(path, { ...query, offset: offset || undefined });
+      return { items: requireList(items, path) };
+    }, identify);
   }
 
   /** All of a list whose pages come with its total. */
-  async listItems<T>(path: string, query?: object): Promise<T[]> {
-    const all: T[] = [];
-    for (;;) {
-      const { total, items } = await this.get<{ total: number; items: T[] }>(path, {
-        ...query,
-        offset: all.length || undefined,
-      });
-      if (!Array.isArray(items)) throw new RegistryError(`The registry's answer to ${path} is not a list.`);
-      all.push(...items);
-      if (items.length === 0 || all.length >= total) return all;
-    }
+  listItems<T>(path: string, query?: object): Promise<T[]> {
+    return gather(
+      eachPage(async (offset) => {
+        const { items, total } = await this.get<Page<T>>(path, { ...query, offset: offset || undefined });
+        return { items: requireList(items, path), total };
+      }),
+    );
   }
 
-  async list<T>(path: string, query?: object): Promise<T[]> {
-    const pages: T[][] = [];
-    for await (const page of this.pages<T>(path, query)) pages.push(page);
-    return pages.flat();
+  list<T>(path: string, query?: object): Promise<T[]> {
+    return gather(this.pages<T>(path, query));
   }
 }
