@@ -52,6 +52,20 @@ export function certify(
   return { keyFile, certFile, key, cert, chain: cert + (issuer?.chain ?? '') };
 }
 
+/** Only `openssl ca` can end a certificate within a day. */
+export function certifyUntil(expiry: Date, issuer) {
+  const { keyFile, key, certFile: selfSigned } = certify('/CN=brief');
+  const certFile = scratchFile('crt');
+  const config = fileOf(
+    `[ca]\ndefault_ca=own\n[own]\ndatabase=${fileOf('')}\nnew_certs_dir=${scratchDirectory()}\n` +
+      'rand_serial=yes\ndefault_md=sha256\npolicy=any\n[any]\ncommonName=supplied\n',
+  );
+  const end = expiry.toISOString().replace(/^20|[-:T]|\.\d+/g, '');
+  const signer = ['-config', config, '-cert', issuer.certFile, '-keyfile', issuer.keyFile];
+  openssl('ca', '-batch', '-notext', ...signer, '-ss_cert', selfSigned, '-enddate', end, '-out', certFile);
+  return { keyFile, key, cert: readFileSync(certFile, 'utf8') };
+}
+
 export function fileOf(content) {
   const file = scratchFile('store');
   writeFileSync(file, content);

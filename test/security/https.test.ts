@@ -1,11 +1,21 @@
 import { X509Certificate } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
-import { request } from 'node:https';
+import { once } from 'node:events';
+import { get, request } from 'node:https';
 import { diagnose } from '@schemalog/server';
 import { freePort } from '../../scripts/src/services';
 import { eventually, onFile, onKafka, startRegistry } from '../support/registry';
 import { describeNeeding, sharedBrokers, sharedKafka } from '../support/services';
-import { certificateTools, certify, fileOf, inline, pkcs12, secret, storePassword } from './certificates';
+import {
+  certificateTools,
+  certify,
+  certifyUntil,
+  fileOf,
+  inline,
+  pkcs12,
+  secret,
+  storePassword,
+} from './certificates';
 
 async function call(url, tls, body) {
   const options = {
@@ -63,6 +73,30 @@ describeNeeding(certificateTools, 'a node with HTTPS', () => {
     await eventually(async () => expect(await served()).toBe('90 days'));
     expect((await node.status()).problems).toEqual([]);
     await expectExpiryOf(second);
+  });
+
+  test("ends a connection with its client's certificate, and does not let its session resume", async () => {
+    const root = certify('/CN=root');
+    const own = certify('/CN=node', { issuer: root });
+    const { secureUrl } = await startSecured({
+      ...onFile(),
+      'ssl.keystore.location': fileOf(own.key + own.chain),
+      'ssl.truststore.location': root.certFile,
+      'ssl.client.authentication': 'REQUIRED',
+    });
+    let session;
+    const stream = await eventually(async () => {
+      const { key, cert } = certifyUntil(new Date(Date.now() + 2_000), root);
+      const options = { ca: root.cert, key, cert, agent: false, headers: { Accept: 'text/event-stream' } };
+      const sent = get(`${secureUrl}/api/v1/events`, options).on('error', () => undefined);
+      sent.on('socket', (socket) => socket.on('session', (ticket) => (session = ticket)));
+      const [response] = await once(sent, 'response');
+      return response.on('error', () => undefined).resume();
+    });
+    expect([stream.statusCode, session]).toEqual([200, expect.anything()]);
+
+    await eventually(() => expect(stream.destroyed).toBe(true));
+    await expect(call(`${secureUrl}/subjects`, { ca: root.cert, session })).rejects.toThrow();
   });
 
   test('does not start with a wrong password, and does not print it', async () => {

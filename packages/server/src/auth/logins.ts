@@ -156,7 +156,7 @@ export class Logins {
   private byCertificate(request: RequestHead): Identity | undefined {
     const subject = peerCertificate(request)?.subject;
     // The certificate on a forwarded write is the node's, whose rights must not pass to the caller.
-    if (subject === undefined || forwardingOf(request).hops) return undefined;
+    if (!subject || forwardingOf(request).hops) return undefined;
     if (!this.certified.has(request.socket)) {
       const name = principalOf(this.settings.principalRules, subject);
       this.certified.set(

@@ -1,2 +1,8 @@
-export { Certificates, peerCertificate, type CertificateExpiry, type PeerCertificate } from './certificates';
+export {
+  Certificates,
+  closeAtExpiry,
+  peerCertificate,
+  type CertificateExpiry,
+  type PeerCertificate,
+} from './certificates';
 export type { ClientTls } from './credentials';
