@@ -198,6 +198,28 @@ describe("a breaking version, through Confluent's routes alone", () => {
     return { client, ...(await run(['apply', directory, ...url]).finally(() => proxy.close())) };
   }
 
+  test.each([
+    ['inherited', undefined],
+    ['own', { compatibilityLevel: 'FULL', normalize: true }],
+  ])('an %s level that a killed run left at NONE is put back by the next', async (subject, config) => {
+    const client = clientOf(registry().url);
+    if (config) await client.setConfig(subject, config);
+    const configs = async () => (await registry().get('/api/v1/backup')).text.match(/.*"CONFIG".*/g);
+    const before = await configs();
+    // As after a kill, nothing more reaches the registry.
+    let isDead = false;
+    await apply(subject, (line) => {
+      if (isDead) return 403;
+      isDead = line.startsWith(`POST /subjects/${subject}/versions`);
+    });
+    expect(await client.getConfig(subject)).toMatchObject({ compatibilityLevel: 'NONE' });
+
+    const { stdout, exitCode } = await apply(subject, () => undefined);
+
+    expect([exitCode, stdout]).toEqual([0, expect.stringContaining('level: NONE →')]);
+    expect(await configs()).toEqual(before);
+  });
+
   test('is announced, and names a version that slipped in', async () => {
     const { client, stdout, stderr, exitCode } = await apply('raced', async (line, other) => {
       if (line.startsWith('POST /subjects/raced/versions'))
@@ -212,7 +234,7 @@ describe("a breaking version, through Confluent's routes alone", () => {
   });
 
   test('says so if the level cannot be put back', async () => {
-    const { stderr } = await apply('stuck', (line) => (line.startsWith('DELETE /config') ? 403 : undefined));
+    const { stderr } = await apply('stuck', (line) => (line === 'DELETE /config/stuck' ? 403 : undefined));
     expect(stderr).toContain('The level of stuck may still be NONE');
   });
 });

@@ -1,14 +1,14 @@
 // Makes the writes of a plan that has passed.
-import { orUndefined, RegistryError, type RegistryClient, type SchemaInput } from '@schemalog/client';
+import type { RegistryClient, SchemaInput } from '@schemalog/client';
 import { CommandError } from '../command';
 import { reworded } from '../io/failures';
 import { count, printable } from '../io/output';
 import type { Progress } from '../progress';
 import { liveVersions, registerVersion, type Placed } from '../schemas/registration';
-import { interruptible } from '../stop-signal';
 import { requireRulesKept } from './drift';
 import type { Entry } from './entries';
 import type { Step, Submission } from './step';
+import { atLevelNone } from './waived-level';
 
 /** Asks for a new version even though an older one is the same. */
 const AS_NEXT_VERSION = -1;
@@ -38,33 +38,6 @@ async function sendPlainly(
   throw new CommandError(
     `This registry answered with the older version ${placed.version}, so the file is not the latest.`,
   );
-}
-
-/** Confluent's routes cannot waive the level for one write. A signal waits until the level is back. */
-function atLevelNone<T>(client: RegistryClient, subject: string, write: () => Promise<T>): Promise<T> {
-  return interruptible(async (signal) => {
-    const own = await orUndefined(client.getConfig(subject));
-    const config = own ?? (await client.getConfig(subject, { defaultToGlobal: true }));
-    const restore = () =>
-      (own ? client.setConfig(subject, own) : orUndefined(client.deleteConfig(subject))).catch(
-        (error: unknown) => {
-          const remedy = own ? `Set it to ${own.compatibilityLevel} again` : "Delete the subject's config";
-          throw reworded(
-            error,
-            (message) => `${message}\nThe level of ${printable(subject)} may still be NONE. ${remedy}.`,
-          );
-        },
-      );
-    await client
-      .setConfig(subject, { ...config, compatibilityLevel: 'NONE' })
-      .catch(async (error: unknown) => {
-        if (error instanceof RegistryError && error.outcomeUnknown) await restore();
-        throw error;
-      });
-    const result = await write().finally(restore);
-    signal.throwIfAborted();
-    return result;
-  });
 }
 
 async function register(

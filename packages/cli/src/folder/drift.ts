@@ -10,6 +10,7 @@ import { SettingError } from './manifest/setting-error';
 import type { Settings } from './manifest/settings';
 import type { Sandbox } from './sandbox';
 import { withoutSecrets, withSecretsOf } from './secrets';
+import { putLevelBack } from './waived-level';
 
 /** The manifest's keys for a subject's metadata, with the API's names and what holds where none is set. */
 const GOVERNED = [
@@ -63,6 +64,13 @@ const settingOfField = (field: string) => (field === 'compatibilityLevel' ? 'lev
 
 function configOf(sandbox: Sandbox, subject: string): Record<string, unknown> {
   return plain(configView(effectiveConfig(sandbox, subject)));
+}
+
+function mendLevel(sandbox: Sandbox, subject: string): Write[] {
+  const left = sandbox.leftAtNone.get(subject);
+  if (!left) return [];
+  const differences = [{ setting: 'level', from: 'NONE', to: configOf(sandbox, subject).compatibilityLevel }];
+  return [{ differences, send: (client) => putLevelBack(client, subject, left.before, left.config) }];
 }
 
 function alignConfig(sandbox: Sandbox, subject: string, { settings, ownsConfig }: Entry): Write[] {
@@ -138,6 +146,7 @@ function alignGovernance(sandbox: Sandbox, subject: string, settings: Settings):
 /** Makes the changes in the sandbox, and gives the writes that would make them in the registry. */
 export function alignSettings(sandbox: Sandbox, subject: string, entry: Entry): Write[] {
   return [
+    ...mendLevel(sandbox, subject),
     ...alignConfig(sandbox, subject, entry),
     ...alignAliases(sandbox, subject, entry.settings),
     ...alignGovernance(sandbox, subject, entry.settings),

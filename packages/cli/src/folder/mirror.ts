@@ -9,6 +9,7 @@ import type { Progress } from '../progress';
 import { ifOffered, liveVersions } from '../schemas/registration';
 import type { Entry } from './entries';
 import { Sandbox } from './sandbox';
+import { findLevelBefore } from './waived-level';
 
 /** Every version of a subject, each marked as soft-deleted or not. */
 async function fetchVersions(client: RegistryClient, subject: string): Promise<SchemaVersion[]> {
@@ -35,7 +36,7 @@ export class Mirror {
     return entryOf(this.settings, subject, async () => {
       const { client, sandbox } = this;
       const [own, mode, policy, metadata] = await Promise.all([
-        orUndefined(client.getConfig(subject)),
+        this.ownConfig(subject),
         ifOffered(client.getMode(subject, { defaultToGlobal: true })),
         sandbox.governs ? ifOffered(client.schemalog.getPolicy(subject)) : undefined,
         sandbox.governs ? ifOffered(client.governance.getMetadata(subject)) : undefined,
@@ -78,6 +79,16 @@ export class Mirror {
     sandbox.usage.set(subject, usage);
     for (const reference of usage.readers.flatMap(({ schema }) => schema?.references ?? []))
       await ifOffered(this.copyVersions(qualify(reference.subject, contextOf(subject))));
+  }
+
+  private async ownConfig(subject: string): Promise<Config | undefined> {
+    const { client, sandbox } = this;
+    const config = await orUndefined(client.getConfig(subject));
+    if (sandbox.governs || config?.compatibilityLevel !== 'NONE') return config;
+    const before = await findLevelBefore(client, subject);
+    if (!before) return config;
+    sandbox.leftAtNone.set(subject, { before, config });
+    return before.isOwn ? { ...config, compatibilityLevel: before.level } : undefined;
   }
 
   private inheritedConfig(subject: string): Promise<Config> {

@@ -16,6 +16,7 @@ import {
   updateMetadata,
 } from '@schemalog/core';
 import type { EffectiveConfig, JudgingExtension, Plan, Registry, RegistryState } from '@schemalog/core';
+import type { LevelBefore } from './waived-level';
 
 type MetadataPatch = Parameters<typeof updateMetadata>[2];
 
@@ -29,6 +30,8 @@ export class Sandbox implements Registry {
   readonly usage = new Map<string, SubjectUsage>();
   /** Subjects whose config here is a copy of the one that they inherit. */
   readonly inheritors = new Set<string>();
+  /** Subjects that a killed run left at level NONE. Their config here is as it will be once that is mended. */
+  readonly leftAtNone = new Map<string, { before: LevelBefore; config: Config }>();
   /** The open drafts of subjects that require review. */
   readonly drafts = new Map<string, (Draft & SchemaInput)[]>();
   /** False for a registry that has only Confluent's routes. */
