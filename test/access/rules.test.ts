@@ -116,6 +116,19 @@ test('a verdict needs review, and is never the author’s', async () => {
   expect(await move(ci, 'disabled')).toMatchObject({ error_code: 40301 });
 });
 
+test('where review is required, a writer alone cannot bring a disabled version back', async () => {
+  const ci = as(node, 'ci');
+  const move = (state: string) => ci.status('POST /api/v1/subjects/pulled/versions/1/state', { state });
+  await root.register('pulled', avroRecord('Pulled'));
+  await root.grant('ci', ['write', 'delete'], 'pulled');
+  expect([await move('disabled'), await move('enabled'), await move('disabled')]).toEqual([200, 200, 200]);
+
+  await root.ok('PUT /api/v1/subjects/pulled/metadata', { reviewRequired: true });
+  expect(await move('enabled')).toBe(403);
+  await root.grant('ci', ['write', 'review'], 'pulled');
+  expect(await move('enabled')).toBe(200);
+});
+
 test('an admin of some subjects manages the rules within them', async () => {
   const lead = as(node, 'lead');
   await root.grant('lead', ['admin'], 'shop-*');

@@ -162,6 +162,13 @@ test('a subject with a type refuses other types', () => {
   expect(() => withVersions(A).describe({ type: 'PROTOBUF' })).toThrow(refusal(42281));
 });
 
+test('a disabled version of another type than the subject has now stays disabled', () => {
+  const registry = withVersions(A);
+  registry.move(1, 'disabled');
+  registry.describe({ type: 'JSON' });
+  expect(() => registry.planMove(1, 'enabled')).toThrow(refusal(42281));
+});
+
 describe('a draft', () => {
   test('takes its id and version when it is enabled, not before', () => {
     const registry = withVersions(A);

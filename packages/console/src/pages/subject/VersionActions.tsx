@@ -1,6 +1,7 @@
 import { api, confluent, type VersionState, type VersionStatus } from '@schemalog/api';
 import { useDenial } from '../../api/access';
 import { send } from '../../api/http';
+import { useGet } from '../../api/queries';
 import { Confirmation } from '../../components/Confirmation';
 import { links } from '../../navigation/links';
 import { navigate } from '../../navigation/location';
@@ -24,6 +25,8 @@ const MOVES: Partial<Record<VersionState, { label: string; effect: string }>> = 
 export function VersionActions({ status: { subject, version, state, next } }: { status: VersionStatus }) {
   const denial = useDenial(subject);
   const { readOnly } = useRules(subject);
+  const { reviewRequired } = useGet(api.governance.getMetadata, { subject }).data ?? {};
+  const mayNotEnable = denial('write') ?? (reviewRequired ? denial('review') : undefined);
   const isLive = state === 'enabled';
   const refusal = useDeletionRefusal(subject, { version, permanent: !isLive });
   const named = `version ${version} of ${subject}`;
@@ -42,7 +45,7 @@ export function VersionActions({ status: { subject, version, state, next } }: { 
               key={to}
               label={move.label}
               title={`${move.label} ${named}?`}
-              obstacle={denial(to === 'enabled' ? 'write' : 'delete') ?? readOnly}
+              obstacle={(to === 'enabled' ? mayNotEnable : denial('delete')) ?? readOnly}
               refusal={isLive ? refusal : undefined}
               isHarmless={to === 'enabled'}
               asksReason

@@ -22,14 +22,18 @@ export function requireAdmissible(state: RegistryState, added: NewVersion): void
   if (governanceOf(state).metadata.has(subject)) requireFitsMetadata(state, added);
 }
 
+export function requireType(state: RegistryState, subject: string, given: string): void {
+  const { type } = governanceOf(state).metadataOf(subject);
+  if (!type || type === given) return;
+  throw governanceFailures.wrongType(
+    `Subject ${quote(subject)} takes ${type} schemas, not ${given}. Its type is set at ${subjectPath(subject)}/metadata.`,
+  );
+}
+
 function requireFitsMetadata(state: RegistryState, { subject, content, fromDraft }: NewVersion): void {
-  const { type, evolve, reviewRequired } = governanceOf(state).metadataOf(subject);
+  const { evolve, reviewRequired } = governanceOf(state).metadataOf(subject);
   const metadataPath = `${subjectPath(subject)}/metadata`;
-  if (type && type !== content.type) {
-    throw governanceFailures.wrongType(
-      `Subject ${quote(subject)} takes ${type} schemas, not ${content.type}. Its type is set at ${metadataPath}.`,
-    );
-  }
+  requireType(state, subject, content.type);
   // Soft-deleted versions count, because data written with them is still read. Only their own schema may return.
   if (
     !evolve &&

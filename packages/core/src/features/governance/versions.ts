@@ -16,11 +16,12 @@ import type { Registry } from '../../registry';
 import { rightsIn } from '../../registry';
 import type { RegistryState } from '../../state/registry-state';
 import type { Row } from '../../state/schema';
+import { requireType } from './guards';
 import type { Move } from './history';
 import { withSteps } from './history';
 import { isKnownSubject } from './metadata';
 import type { Note } from './records';
-import { noteRecord } from './records';
+import { governanceOf, noteRecord } from './records';
 import { nextStates, requireTransition } from './states';
 import { currentNote } from './upkeep';
 
@@ -75,6 +76,7 @@ export function storedCandidate(registry: Registry, { subject, schema }: Row): C
 /** The version returns to its old place, so it must fit the enabled versions on both sides. */
 function requireFitsAgain(registry: Registry, row: Row): void {
   const { subject, version, schema } = row;
+  requireType(registry.state, subject, schema.type);
   resolveSource(registry, schema, { context: schema.context, liveOnly: true });
   const live = registry.state.subjects.liveRows(subject);
   const older = live.filter((other) => other.version < version);
@@ -112,6 +114,9 @@ export function moveVersion(
   const { state } = registry;
   // In any other state, clients see the version as deleted.
   rightsIn(registry).require(move.state === 'enabled' ? 'write' : 'delete', subject);
+  // It was withdrawn for a reason, which outdates any approval that it had.
+  if (move.state === 'enabled' && governanceOf(state).metadataOf(subject).reviewRequired)
+    rightsIn(registry).require('review', subject);
   const row = requireVersion(state, subject, selector, LIVE_OR_DELETED);
   const before = currentNote(state, row);
   const { version, id } = before;
