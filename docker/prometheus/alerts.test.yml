@@ -290,3 +290,26 @@ tests:
           - exp_labels: { job: schemalog, severity: warning }
             exp_annotations:
               summary: An observer of schemalog sees nothing. Run "schemalog usage observers".
+
+  - name: a sync loses offsets, and then stops for good
+    interval: 1m
+    input_series:
+      - series: 'schemalog_sync_current_as_of_seconds{table="shop.orders", instance="a"}'
+        values: 0x3 240+60x26 stale
+      - series: 'schemalog_sync_lost_offsets_total{table="shop.orders", instance="a"}'
+        values: 0x9 7x20 stale
+    alert_rule_test:
+      - { eval_time: 9m, alertname: SchemalogSyncLostRecords, exp_alerts: [] }
+      - eval_time: 40m
+        alertname: SchemalogSyncLostRecords
+        exp_alerts:
+          - exp_labels: { table: shop.orders, severity: critical }
+            exp_annotations:
+              summary: Kafka removed records before the sync of shop.orders had read them. Read its log.
+      - { eval_time: 30m, alertname: SchemalogSyncBehind, exp_alerts: [] }
+      - eval_time: 55m
+        alertname: SchemalogSyncBehind
+        exp_alerts:
+          - exp_labels: { table: shop.orders, severity: warning }
+            exp_annotations:
+              summary: shop.orders has not caught up with its topic for over 10 minutes. Read the log of its sync.

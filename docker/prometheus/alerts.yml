@@ -113,6 +113,20 @@ groups:
         annotations:
           summary: 'An observer of {{ $labels.job }} sees nothing. Run "schemalog usage observers".'
 
+      # Both look back, since a sync that has exited has no metrics, and one that restarts counts from 0.
+      - alert: SchemalogSyncBehind
+        expr: time() - max by (namespace, table) (max_over_time(schemalog_sync_current_as_of_seconds[6h])) > 600
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $labels.table }} has not caught up with its topic for over 10 minutes. Read the log of its sync.'
+
+      - alert: SchemalogSyncLostRecords
+        expr: max by (namespace, table) (max_over_time(schemalog_sync_lost_offsets_total[1h])) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: 'Kafka removed records before the sync of {{ $labels.table }} had read them. Read its log.'
+
   - name: schemalog-capacity
     rules:
       - alert: SchemalogLagging

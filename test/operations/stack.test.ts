@@ -58,7 +58,12 @@ describeNeeding(needs, 'three nodes behind HAProxy, watched by Prometheus', () =
       type === 'histogram' ? `${name}_bucket` : name,
     );
     const used = [...ruleQueries, ...panelQueries].flatMap(metricsIn);
-    expect([...new Set(used)].filter((name) => !exported.includes(name))).toEqual(['up']);
+    expect([...new Set(used)].filter((name) => !exported.includes(name))).toEqual([
+      'up',
+      // `table sync` exports these.
+      'schemalog_sync_current_as_of_seconds',
+      'schemalog_sync_lost_offsets_total',
+    ]);
   });
 
   test('every panel has data, and no critical alert is pending', async () => {
