@@ -12,6 +12,8 @@ COPY --from=build /opt/schemalog /opt/schemalog
 RUN ln -s /opt/schemalog/dist/cli/bin/schemalog.js /usr/local/bin/schemalog \
     && install -d -o 1000 -g 0 -m 775 /var/lib/schemalog
 ENV NODE_ENV=production
+# Without brokers this is the only copy of the schemas, so it must outlast a container that is replaced.
+VOLUME /var/lib/schemalog
 # Numeric, so that Kubernetes can tell that it is not root.
 USER 1000
 WORKDIR /var/lib/schemalog
