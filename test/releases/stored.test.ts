@@ -33,7 +33,7 @@ async function schemalog(args: string[], env = {}): Promise<string> {
 
 async function restored(): Promise<string> {
   const directory = scratchDirectory();
-  await schemalog(['restore', join(RELEASE, 'backup.jsonl'), '--set', `schemalog.data.dir=${directory}`]);
+  await schemalog(['restore', join(copyOf('.'), 'backup.jsonl'), '--set', `schemalog.data.dir=${directory}`]);
   return directory;
 }
 
