@@ -49,13 +49,7 @@ describeWithKafka('the catalog on Kafka', (brokers) => {
     const { json } = await follower.request('POST', '/api/v1/catalog/databases/web/tables/raw/partitions', {
       partitions,
     });
-    expect(json).toEqual({
-      error_code: 42209,
-      message: expect.stringMatching(/all or nothing.*max\.message\.bytes/),
-    });
-    expect(await catalog.getTable('web.raw')).toMatchObject({ partitionCount: 0 });
-    const added = await catalog.addPartitions('web.raw', partitions);
-    expect(added).toEqual(partitions.map(({ values }) => `n=${values[0]}`));
+    expect(json).toEqual({ added: partitions.map(({ values }) => `n=${values[0]}`) });
     await catalog.alterTable('web.raw', (table) => ({ ...table, name: 'visits', format: 'parquet' }));
     await catalog.alterPartition('web.visits', ['1'], (partition) => ({ ...partition, format: 'avro' }));
     await catalog.dropPartitions('web.visits', { partitions: [['2']] });
@@ -70,7 +64,7 @@ describeWithKafka('the catalog on Kafka', (brokers) => {
     expect(await contents(follower)).toEqual(before);
     await eventually(() => expect(receiver.attempts.at(-1).json.data.type).toBe('set.completed'));
     expect(new Set(receiver.attempts.flatMap(({ json }) => json.data.details.partitions ?? []))).toEqual(
-      new Set(added),
+      new Set(json.added),
     );
 
     await leader.kill();

@@ -107,19 +107,12 @@ test('a renamed partition keeps a folder of its own, and a stale alteration is r
   expect(() => lake.alter('logs', { partitionKeys: [] })).toThrow(refusal(codes.invalidOperation));
 });
 
-test('what adds or alters partitions is never split in the log', () => {
+test('a commit of files is never split in the log', () => {
   lake.add('logs', ['a', '1']);
   const { createdAt, storage, columns } = lake.table('logs');
   const parts = [{ values: ['a', '2'], location: '/lake/logs/site=a/hour=2', revision: 0, layout: 0 }];
   const commit = { id: 'id', createdAt, layouts: [{ columns, storage, parameters: {} }], parts };
-  const plans = [
-    catalog.addPartitions(lake, logs, [{ values: ['a', '2'] }], act),
-    catalog.alterPartitions(lake, logs, [
-      { values: ['a', '1'], input: { values: ['a', '1'], format: 'csv' } },
-    ]),
-    catalog.commitFiles(lake, logs, commit, act),
-  ];
-  expect(plans.map((plan) => lake.withEvents(plan).isIndivisible)).toEqual([true, true, true]);
+  expect(lake.withEvents(catalog.commitFiles(lake, logs, commit, act)).isIndivisible).toBe(true);
 });
 
 test("a table's folder moves with one record for all the partitions that lie as they are named", () => {

@@ -232,7 +232,7 @@ export function commitFiles(
     throw catalogFailures.invalidOperation(
       `The table ${quote(fullName(old))} has partitions that were not rewritten.`,
     );
-  return inSteps(state, (add) => {
+  const { reply: plan } = inSteps(state, (add) => {
     const alteration =
       commit.alteration && alterTable(registry, old, commit.alteration, { replacesFiles: true });
     const altering = alteration ? [alteration] : [];
@@ -240,7 +240,8 @@ export function commitFiles(
     if (table.partitionKeys.length === 0)
       return joinPlans([...altering, committing.ofWhole(old, table)], null);
     return joinPlans([committing.ofPartitions(table), ...altering, committing.note(table)], null);
-  }).reply;
+  });
+  return { ...plan, isIndivisible: true };
 }
 
 /** Points whatever is still at one of these folders of a commit back to its own folder. */

@@ -75,7 +75,7 @@ class PartitionWrite {
     this.report('partition.dropped', partition.name, records);
   }
 
-  /** Each event follows its own partitions, so that a drop which stops halfway has told of most that it did. */
+  /** Each event follows its own partitions, so that a write which stops halfway has told of most that it did. */
   plan<Reply>(reply: Reply): Plan<Reply> {
     const steps = this.events.map(({ type, records, partitions }) => {
       const change = tableChange(type, this.table, { count: partitions.length, partitions });
@@ -169,7 +169,7 @@ export function addPartitions(
       readPartition({ ...input, name, values, ...write.place(name, input), ...stamps }, ''),
     );
   }
-  return { ...write.plan(write.names), isIndivisible: true };
+  return write.plan(write.names);
 }
 
 export interface PartitionEdit {
@@ -233,7 +233,7 @@ export function alterPartitions(
     }
     return name;
   });
-  return { ...write.plan(names), isIndivisible: true };
+  return write.plan(names);
 }
 
 /** For a table whose folder has moved. A partition that lies as it is named follows its layout, and needs no record. */

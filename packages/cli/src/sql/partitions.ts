@@ -13,9 +13,6 @@ import type { Outcome } from '../governance/subcommand';
 import { count } from '../io/output';
 import { isAbsolute, type Session } from './session';
 
-/** What the client sends in one request. */
-const MAX_ADDED_AT_ONCE = 1000;
-
 /** As in Hive, a partition's relative location lies under its table's. */
 function locationIn(table: Table, location: string): string {
   if (isAbsolute(location)) return location;
@@ -46,10 +43,6 @@ export async function addPartitions(
     values: partitionValuesOf(clause, table.partitionKeys),
     storage: location === undefined ? undefined : { location: locationIn(table, location) },
   }));
-  if (inputs.length > MAX_ADDED_AT_ONCE && !action.ifNotExists)
-    throw new CommandError(
-      `Only ${MAX_ADDED_AT_ONCE} partitions are added all or nothing. For more, say IF NOT EXISTS, which can be repeated.`,
-    );
   const added = await catalog.addPartitions(table, inputs, { ifNotExists: action.ifNotExists });
   return [{ added }, [changeLine('Added', added, table)]];
 }

@@ -101,6 +101,21 @@ describe('group commit', () => {
     );
   });
 
+  test('refuses a write that must not be split, where it would split another', async () => {
+    await cluster.run(a, register('s', 'S'));
+    const copies = (isIndivisible: boolean) => ({
+      decide: (state) => ({
+        ...copyVersions(state, Array(400).fill(state.subjects.row('s', 1)), 's'),
+        isIndivisible,
+      }),
+    });
+
+    await expect(cluster.run(a, copies(true))).rejects.toThrow(/all or nothing.*max\.message\.bytes/);
+    expect(a.node.state.subjects.versionCount).toBe(1);
+    await cluster.run(a, copies(false));
+    expect(a.node.state.subjects.versionCount).toBe(401);
+  });
+
   test('keeps a command that throws from harming the others', async () => {
     const faulty = { decide: () => JSON.parse('{') };
 

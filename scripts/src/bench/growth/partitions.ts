@@ -6,8 +6,7 @@ import { timed } from '../harness/timing';
 
 const FULL_DAYS = 1_000;
 const SITES_PER_DAY = 100;
-/** A request must fit one batch of the log. */
-const DAYS_PER_REQUEST = 20;
+const DAYS_PER_REQUEST = 50;
 const QUERIES = 50;
 const TABLES = '/api/v1/catalog/databases/default/tables';
 
