@@ -90,15 +90,17 @@ function requireEncryptionKept(given: SchemaInput | undefined, stored: Pick<Sche
 /** Turns the keys or the values of records into bytes. `null` stays `null`: a tombstone. */
 export class Serializer<T = unknown> {
   private readonly part: RecordPart;
+  private readonly headerName: string;
   private readonly bindings = new LRUCache<string, Binding>({ max: MAX_CACHED_TOPICS });
   private readonly loads = new SingleFlight<Binding>();
 
   constructor(private readonly options: SerializerOptions & Typed<unknown, T>) {
     checkOptions(options);
     this.part = options.part ?? 'value';
+    this.headerName = SCHEMA_ID_HEADERS[this.part];
   }
 
-  /** With `idLocation: 'header'`, the header is added to `headers`. */
+  /** With `idLocation: 'header'`, the header is added to `headers`; otherwise it is removed from them. */
   async serialize(topic: string, value: T | null | undefined, headers?: HeaderMap): Promise<Buffer | null> {
     if (value == null) return null;
     return this.encode(this.current(topic) ?? (await this.load(topic)), value, headers);
@@ -126,7 +128,10 @@ export class Serializer<T = unknown> {
   }
 
   private named(bytes: Buffer, header: Buffer | undefined, headers: HeaderMap | undefined): Buffer {
-    if (header && headers) headers[SCHEMA_ID_HEADERS[this.part]] = header;
+    if (!headers) return bytes;
+    if (header) headers[this.headerName] = header;
+    // One that came along from a consumed record would win over the prefix.
+    else if (this.headerName in headers) delete headers[this.headerName];
     return bytes;
   }
 
