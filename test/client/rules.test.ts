@@ -144,6 +144,78 @@ describe.each(['AVRO', 'PROTOBUF'])('a migration of %s', (schemaType) => {
     );
     expect(values).toEqual({ length: 'L', hue: 'red' });
   });
+
+  test('follows a rename in a version that inherits the rules', async () => {
+    const heir = {
+      ...version([
+        ['length', 'height'],
+        ['hue', 'tint'],
+      ]),
+      ruleSet: undefined,
+    };
+    const values = await migrated(version([['height'], ['tint']], move('height')), heir);
+    expect((await registry.getVersion(subject)).ruleSet.migrationRules).toHaveLength(1);
+    expect(values).toEqual({ length: 'L', hue: 'red' });
+  });
+
+  test('runs a repeated rule that names a new field towards that field', async () => {
+    const expr = '$exists(height) ? {"depth": height} : {"height": size}';
+    const values = await migrated(version([['height']], expr), version([['tint'], ['depth']], expr));
+    expect(values).toEqual({ tint: '', depth: 'L' });
+  });
+});
+
+describe('a migration of Avro', () => {
+  const record = (name, ...fields) => ({ type: 'record', name, fields });
+  const version = (fields, ruleSet?) => ({ schema: JSON.stringify(record('Box', ...fields)), ruleSet });
+  const rule = (mode, expr) => ({ migrationRules: [{ name: 'move', mode, type: 'JSONATA', expr }] });
+  const text = (name, ...aliases) => ({ name, aliases, type: 'string', default: '' });
+
+  test('follows the aliases of what its rule leaves alone, at any depth', async () => {
+    const fields = (lid, ...names) => [
+      { name: 'parts', type: { type: 'array', items: ['null', record('Part', text(...names))] } },
+      { name: 'top', type: [{ ...record(lid, text(...names)), aliases: ['Lid'] }, 'Part'] },
+      { name: 'named', type: { type: 'map', values: 'Part' } },
+    ];
+    const box = (lid, part) => ({ parts: [null, part], top: { [lid]: part }, named: { tint: part } });
+    const schema = version([text('size'), ...fields('Lid', 'tint')]);
+    const bytes = await write({ size: 'L', ...box('Lid', { tint: 'red' }) }, { schema });
+    const moved = rule('UPGRADE', '$merge([$, {"height": size & "!"}])');
+    await registry.register(
+      subject,
+      version([text('height', 'size'), ...fields('Cap', 'hue', 'tint')], moved),
+    );
+    expect(await read(bytes, { readerVersion: 2 })).toEqual({ height: 'L!', ...box('Cap', { hue: 'red' }) });
+  });
+
+  test('converts a unit that changes in a version which inherits the rules', async () => {
+    const at = (unit) => ({ name: 'at', type: { type: 'long', logicalType: `timestamp-${unit}` } });
+    const first = await write({ at: 1000 }, { schema: version([at('millis')]) });
+    await registry.register(subject, version([at('millis'), text('note')], rule('UPDOWN', '$')));
+    const last = await write({ at: 1_000_000 }, { schema: version([at('micros'), text('note')]) });
+    expect(await read(first, { readerVersion: 3 })).toEqual({ at: '1970-01-01T00:00:01.000000Z', note: '' });
+    expect(await read(last, { readerVersion: 1 })).toEqual({ at: new Date(1000) });
+  });
+
+  test("gives a reader's rules a default that is no UUID", async () => {
+    const bytes = await write({ size: 'L' }, { schema: version([text('size')]) });
+    const key = { name: 'key', type: { type: 'string', logicalType: 'uuid' }, default: '' };
+    const domainRules = [{ name: 'ok', mode: 'READ', kind: 'CONDITION', type: 'CEL', expr: 'true' }];
+    await registry.register(subject, version([text('size'), key], { domainRules }));
+    expect(await read(bytes, { readerVersion: 2 })).toEqual({ size: 'L', key: '' });
+  });
+});
+
+test("a header that is passed on from another record does not outvote the record's own id", async () => {
+  const headers = { trace: 't' };
+  await write(
+    person,
+    { schema: personSchema('JSON'), idLocation: 'header', subjectStrategy: () => topic },
+    headers,
+  );
+  const bytes = await write(person, { schema: personSchema('AVRO') }, headers);
+  expect(await read(bytes, {}, headers)).toEqual(person);
+  expect(headers).toEqual({ trace: 't' });
 });
 
 describe('a reader version', () => {

@@ -18,7 +18,7 @@ export interface CodecOptions {
   readonly extraProperties?: 'refuse' | 'ignore' | readonly string[];
   /** `declared` has `toJson` name Protobuf's fields as the schema does. */
   readonly jsonNames?: 'camelCase' | 'declared';
-  /** `false` skips the check against a JSON Schema. */
+  /** `false` skips the check against a JSON Schema, and that of an Avro string that is a `uuid`. */
   readonly validate?: boolean;
   /** Refuses to decode JSON in which an object has a key twice. Otherwise its last value counts, as in Java. */
   readonly uniqueKeys?: boolean;

@@ -7,5 +7,5 @@ export { compileSchema } from './compile';
 export * from './errors';
 export { parseExactJson, parseExactly, stringifyExactJson } from './exact-json';
 export { Misfit } from './misfit';
-export { ExactNumber, isHeldBy, shortestFloat } from './numbers';
+export { ExactNumber, isHeldBy, isNumeric, shortestFloat } from './numbers';
 export { repeatedKeyFault } from './repeated-keys';

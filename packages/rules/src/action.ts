@@ -4,7 +4,7 @@ import type { Step } from './contract';
 import type { Draft } from './draft';
 import { Budget } from './limits';
 import { leavesOf } from './model/fields';
-import type { Leaf } from './model/fields';
+import type { Leaf, OutOfReach } from './model/fields';
 
 const MAX_SHOWN_EXPRESSION_CHARS = 200;
 
@@ -49,9 +49,13 @@ function fitted(draft: Draft, { type, value }: Leaf, result: unknown): unknown {
 }
 
 /** Applies a function, which may be asynchronous, to each leaf under the rule. */
-export function onLeaves(step: Step, apply: (leaf: Leaf, budget: Budget) => unknown): Action {
+export function onLeaves(
+  step: Step,
+  apply: (leaf: Leaf, budget: Budget) => unknown,
+  outOfReach?: OutOfReach,
+): Action {
   return async (draft) => {
-    const leaves = leavesOf(draft.model, step.rule, draft.value);
+    const leaves = leavesOf(draft.model, step.rule, draft.value, outOfReach);
     const budget = new Budget(draft.sizeBytes);
     const results = [];
     for (const leaf of leaves) {

@@ -23,7 +23,10 @@ export class Draft {
   }
 
   get payload(): Buffer {
-    if (this.loose) this.payload = this.model.values.writePlain(this.loose.plain, this.loose.leftOver);
+    if (this.loose) {
+      this.followAliases();
+      this.payload = this.model.values.writePlain(this.loose.plain, this.loose.leftOver);
+    }
     return this.bytes;
   }
 
@@ -39,7 +42,8 @@ export class Draft {
   }
 
   get plain(): unknown {
-    return this.loose ? this.loose.plain : this.model.values.toPlain(this.value);
+    if (this.loose) return this.loose.plain;
+    return this.model.values.readPlain?.(this.bytes) ?? this.value;
   }
 
   set plain(plain: unknown) {
@@ -59,6 +63,13 @@ export class Draft {
   migrateTo(model: Model, leftOver: LeftOver): void {
     this.loose = { plain: this.plain, leftOver };
     this.model = model;
+  }
+
+  /** Also ends each step of a migration, as the next version need not repeat this one's aliases. */
+  followAliases(): void {
+    const { loose, model } = this;
+    if (loose && model.values.withoutAliases)
+      this.loose = { ...loose, plain: model.values.withoutAliases(loose.plain) };
   }
 
   /** Gives leaves of `value` new values. */

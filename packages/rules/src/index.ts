@@ -6,6 +6,6 @@ export { aesGcm, cipherOf, newKeyMaterial } from './encryption/ciphers';
 export type { Cipher } from './encryption/ciphers';
 export { Inspector, PlaintextError, statesConstraints } from './inspection/inspector';
 export { Model } from './model/model';
-export { clientSteps, readerOf, writerOf } from './pipelines';
+export { clientSteps, migrationBetween, readerOf, writerOf } from './pipelines';
 export type { ClientRuntime, Codecs, Migration } from './pipelines';
 export { ruleWarnings } from './warnings';

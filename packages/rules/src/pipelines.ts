@@ -1,4 +1,5 @@
 // The order in which a record meets its schema and its rules.
+import { isDeepStrictEqual } from 'node:util';
 import { compileSchema, messageOf, RuleError, SerializationError } from '@schemalog/codecs';
 import type { Codec } from '@schemalog/codecs';
 import { encryptsFields, stepsOf } from './contract';
@@ -24,6 +25,28 @@ export interface Migration {
   readonly steps: readonly Step[];
   readonly from: Model;
   readonly target: Model;
+}
+
+/**
+ * A version that is registered without rules inherits those of the one before, and they run again in every client.
+ * They know nothing of what it changed, so they run on the lower version's side, and a reader crosses the rest.
+ */
+function inheritsMigration(lower: Model, higher: Model): boolean {
+  const [before, rules = []] = [lower, higher].map(({ contract }) => contract.ruleSet?.migrationRules);
+  if (lower.source.type !== higher.source.type || !isDeepStrictEqual(before, rules)) return false;
+  const known = new Set(lower.values.fieldNames());
+  const added = new Set(higher.values.fieldNames()?.filter((name) => !known.has(name)));
+  // One rule may also be written for several steps. It then names a new field, or is code that we cannot read.
+  return rules.every(
+    ({ expr }) => expr?.split(/[^\p{L}\p{N}_$]+/u).some((word) => added.has(word)) === false,
+  );
+}
+
+export function migrationBetween(lower: Model, higher: Model, steps: readonly Step[]): Migration {
+  if (inheritsMigration(lower, higher)) return { steps, from: lower, target: lower };
+  return steps[0]?.direction === 'UPGRADE'
+    ? { steps, from: lower, target: higher }
+    : { steps, from: higher, target: lower };
 }
 
 export function clientSteps(
@@ -65,7 +88,8 @@ export interface Reading {
 /** Turns a payload of the writer's schema into one of the reader's. Only Avro's bytes differ. */
 function resolver(writer: Model, reader: Model): (payload: Buffer) => Buffer {
   if (writer.source.type !== 'AVRO' || writer.source.text === reader.source.text) return (payload) => payload;
-  const compiled = compileSchema(reader.source);
+  // What could be read must be written again, such as a default that is no UUID.
+  const compiled = compileSchema(reader.source, { validate: false });
   const resolving = compiled.reading(compileSchema(writer.source).codec());
   return (payload) => compiled.codec().encode(resolving.decode(payload));
 }
@@ -113,6 +137,7 @@ function migrator(writer: Model, migrations: readonly Migration[], reader: Model
       draft = approach(draft);
       draft.migrateTo(target, leftOver);
       await sequence.run(draft);
+      draft.followAliases();
     }
     try {
       draft = arrive(draft);

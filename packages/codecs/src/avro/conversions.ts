@@ -73,10 +73,13 @@ const conversions = new Map<string, Conversion>([
 ]);
 
 /** The specification has readers ignore a logical type that is unknown or does not fit. */
-export function conversionFor(type: AvroType, { logicalTypes }: CodecOptions): Conversion | undefined {
+export function conversionFor(
+  type: AvroType,
+  { logicalTypes, validate }: CodecOptions,
+): Conversion | undefined {
   const logical = logicalTypes === false ? undefined : validLogicalType(type);
   const size = type.kind === 'fixed' ? type.size : undefined;
-  if (logical?.name === 'uuid') return size ? fixedUuid : textUuid;
+  if (logical?.name === 'uuid') return size ? fixedUuid : validate === false ? undefined : textUuid;
   if (!logical?.decimal) return logical && conversions.get(logical.name);
   const { precision, scale } = logical.decimal;
   return precision <= MAX_DECIMAL_DIGITS ? decimal(precision, scale, size) : undefined;

@@ -1,4 +1,5 @@
-import { createFileRegistry, fromBinary, isMessage, toBinary, type DescMessage } from '@bufbuild/protobuf';
+import { createFileRegistry, fromBinary, isMessage, toBinary } from '@bufbuild/protobuf';
+import type { DescMessage, Registry } from '@bufbuild/protobuf';
 import { FileDescriptorSetSchema } from '@bufbuild/protobuf/wkt';
 import { descriptorSet, modelOf, parseSchema, type SchemaModel, type SchemaSource } from '@schemalog/formats';
 import { messageIndexes } from '@schemalog/formats/protobuf';
@@ -7,6 +8,8 @@ import { SerializationError } from '../errors';
 import { failure } from '../misfit';
 import { JsonParser, JsonPrinter } from './json';
 import { MessageCodecs, type MessageCodec } from './message';
+
+export { UNKNOWN } from './read-loop';
 
 class ProtobufCodec implements Codec {
   readonly schemaType = 'PROTOBUF';
@@ -61,6 +64,27 @@ class ProtobufCodec implements Codec {
       throw failure('encode', this.recordName, error);
     }
   }
+}
+
+/** Between payloads and canonical JSON in which each message keeps its unknown fields, so that none is lost. */
+export function losslessJson(registry: Registry) {
+  const codecs = new MessageCodecs(registry, false);
+  return {
+    print(type: DescMessage, payload: Buffer): unknown {
+      try {
+        return new JsonPrinter(codecs, false, true).print(type, codecs.of(type).decode(payload));
+      } catch (error) {
+        throw failure('decode', type.typeName, error);
+      }
+    },
+    parse(type: DescMessage, json: unknown): Buffer {
+      try {
+        return codecs.of(type).encode(new JsonParser(codecs, true).parse(type, json));
+      } catch (error) {
+        throw failure('encode', type.typeName, error);
+      }
+    },
+  };
 }
 
 export function compileProtobuf(source: SchemaSource, options: CodecOptions): CompiledSchema {

@@ -43,6 +43,8 @@ export class JsonPrinter {
   constructor(
     private readonly codecs: MessageCodecs,
     private readonly declaredNames: boolean,
+    /** Adds unknown fields as `$unknown`, in base64, which is not canonical. */
+    private readonly keepsUnknown = false,
   ) {}
 
   print(type: DescMessage, message: Message): unknown {
@@ -61,7 +63,9 @@ export class JsonPrinter {
     if (!unknown) return json;
     const codec = this.codecs.extensionsOf(type);
     const extensions = codec.decode(Buffer.concat(unknown));
-    if (extensions[UNKNOWN]) this.omissions++;
+    const rest = extensions[UNKNOWN] as Buffer[] | undefined;
+    if (rest && this.keepsUnknown) json[UNKNOWN] = Buffer.concat(rest).toString('base64');
+    else if (rest) this.omissions++;
     const present = codec.members.filter(
       ({ key }) =>
         (extensions[key] as unknown[] | undefined)?.length !== 0 || !Array.isArray(extensions[key]),
@@ -112,7 +116,10 @@ export class JsonPrinter {
 
 /** Gives messages as they can be encoded, which is where their values are checked. */
 export class JsonParser {
-  constructor(private readonly codecs: MessageCodecs) {}
+  constructor(
+    private readonly codecs: MessageCodecs,
+    private readonly takesUnknown = false,
+  ) {}
 
   parse(type: DescMessage, json: unknown): Message {
     const codec = this.codecs.of(type);
@@ -127,6 +134,10 @@ export class JsonParser {
     const extensionCodec = this.codecs.extensionsOf(type);
     const seen = new Set<Member>();
     for (const [name, given] of Object.entries(requireObject(json))) {
+      if (name === UNKNOWN && this.takesUnknown) {
+        extensions[UNKNOWN] = [within(name, () => bytesFromJson(given))];
+        continue;
+      }
       const member = codec.byJsonName.get(name) ?? extensionCodec.byJsonName.get(name);
       if (!member) throw below(name, new Misfit('the message has no such field'));
       if (seen.has(member)) throw below(name, new Misfit('it is given twice'));

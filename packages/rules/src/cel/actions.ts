@@ -14,6 +14,7 @@ import type { LeafType, RecordShape } from '../model/shape';
 import { childrenOf, compileCel, parseRule, spendOn } from './program';
 import type { Bindings, Expr } from './program';
 import { fromCel, toCel } from './values';
+import type { Rounded } from './values';
 
 export interface Parsed {
   readonly guard: Expr | undefined;
@@ -26,6 +27,10 @@ export interface Parsed {
 function parsed(step: Step): Parsed {
   const { guard, body } = parseRule(step);
   return { guard, bodies: [body] };
+}
+
+function roundedFor({ isCondition }: Step): Rounded | undefined {
+  return isCondition ? undefined : new Map();
 }
 
 /** Gives undefined if the guard is false. */
@@ -56,20 +61,20 @@ export function messageAction(step: Step, model: Model, expression = parsed(step
   const { root, registry } = model.values;
   const names = [...expression.bodies, ...(expression.guard ? [expression.guard] : [])].flatMap(selections);
   const readPart = names.every((name) => name !== undefined) ? model.values.readerOf?.(names) : undefined;
-  const messageOf = (draft: Draft) => {
-    if (draft.isLoose) return toCel(ANY_JSON, draft.plain);
-    return registry ? (readPart?.(draft.payload) ?? draft.value) : toCel(root, draft.value);
+  const messageOf = (draft: Draft, rounded: Rounded | undefined) => {
+    if (draft.isLoose) return toCel(ANY_JSON, draft.plain, rounded);
+    return registry ? (readPart?.(draft.payload) ?? draft.value) : toCel(root, draft.value, rounded);
   };
   return (draft) => {
     const budget = new Budget(draft.sizeBytes);
-    const result = evaluate({ message: messageOf(draft) as CelInput }, budget);
+    const rounded = roundedFor(step);
+    const result = evaluate({ message: messageOf(draft, rounded) as CelInput }, budget);
     if (result === undefined) return;
     if (step.isCondition) return requireTrue(step, result);
     spendOn(result, budget);
-    // JSON has no place for a message's unknown fields.
     if (isReflectMessage(result) && result.desc.typeName === (root as RecordShape).name)
       draft.store(result.message);
-    else draft.plain = fromCel(result, registry);
+    else draft.plain = fromCel(result, model.values, rounded);
   };
 }
 
@@ -82,19 +87,24 @@ export function fieldAction(step: Step, model: Model, expression = parsed(step))
   const evaluate = guarded(expression, model);
   const { registry } = model.values;
   /** By record, or each of a list's items would convert the list anew. */
-  const views = new WeakMap<object, CelInput>();
+  const views = new WeakMap<object, { message: CelInput; rounded: Rounded | undefined }>();
   return onLeaves(step, (leaf, budget) => {
     const { type, field, record, recordShape } = leaf;
     const untouched = step.isCondition ? true : leaf.value;
     if (!isPrimitive(type) || expression.hidden?.has(field.fullName ?? field.name)) return untouched;
-    if (!views.has(record)) views.set(record, registry ? (record as CelInput) : toCel(recordShape, record));
+    let view = views.get(record);
+    if (!view) {
+      const rounded = roundedFor(step);
+      view = { message: registry ? (record as CelInput) : toCel(recordShape, record, rounded), rounded };
+      views.set(record, view);
+    }
     const bindings = factsOf(leaf, type);
-    bindings.message = views.get(record);
+    bindings.message = view.message;
     bindings.value = toCel(leafShape(type), leaf.value);
     const result = evaluate(bindings, budget);
     if (result === undefined || (!step.isCondition && result === bindings.value)) return untouched;
     spendOn(result, budget);
-    return fromCel(result, registry);
+    return fromCel(result, model.values, view.rounded);
   });
 }
 

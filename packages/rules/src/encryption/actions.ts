@@ -4,6 +4,7 @@ import { FieldFailure, onLeaves } from '../action';
 import type { Action } from '../action';
 import type { Step } from '../contract';
 import { applies, contentsOf, fieldsOf, fieldsUnder } from '../model/fields';
+import type { Leaf, OutOfReach } from '../model/fields';
 import type { Model } from '../model/model';
 import { taggedOnlyByReference } from '../model/referenced-tags';
 import { ALGORITHMS } from './ciphers';
@@ -121,11 +122,24 @@ export function requireReachable({ rule }: Step, model: Model): void {
   }
 }
 
+/** Refuses what `requireReachable` cannot tell from the schema alone. */
+export function reachGuard({ rule }: Step): OutOfReach | undefined {
+  if (!rule.tags?.length) return undefined;
+  return (fullName, what) => {
+    throw new FieldFailure(
+      fullName,
+      what === 'Any'
+        ? 'it lies within an Any, which no client enters, so its value would stay in the clear; give its message a field, or use ENCRYPT_PAYLOAD'
+        : cannotEncrypt('an object; declare and tag the properties within it'),
+    );
+  };
+}
+
 export function fieldEncryption(step: Step, model: Model, keysFor: (encryption: Encryption) => Keys): Action {
   const code = coder(step, keysFor);
   const writes = step.direction === 'WRITE';
   if (writes) requireReachable(step, model);
-  return onLeaves(step, ({ type, value }) => {
+  const apply = ({ type, value }: Leaf) => {
     if (type === 'BYTES') return code(Buffer.from(value as Uint8Array));
     if (type !== 'STRING') {
       if (writes) throw new Error(cannotEncrypt(type));
@@ -135,7 +149,8 @@ export function fieldEncryption(step: Step, model: Model, keysFor: (encryption: 
     if (!writes) return then(code(Buffer.from(text, 'base64')), textOf);
     if (!text.isWellFormed()) throw new Error('the text has half of a surrogate pair');
     return then(code(Buffer.from(text)), (bytes) => bytes.toString('base64'));
-  });
+  };
+  return onLeaves(step, apply, writes ? reachGuard(step) : undefined);
 }
 
 function textOf(bytes: Buffer): string {

@@ -7,7 +7,7 @@ import type { Action } from '../action';
 import { encryptsFields, stepsOf } from '../contract';
 import type { RuleList, Step } from '../contract';
 import { Draft } from '../draft';
-import { cannotEncrypt, encryptionOf, requireReachable } from '../encryption/actions';
+import { cannotEncrypt, encryptionOf, reachGuard, requireReachable } from '../encryption/actions';
 import { fieldsUnder, leavesOf } from '../model/fields';
 import type { NamedField } from '../model/fields';
 import type { Property } from '../model/json-schema';
@@ -63,8 +63,9 @@ function checkOf(step: Step, compile: () => Action | undefined): Check | undefin
 function ciphertextCheck(step: Step, model: Model, overwritten: ReadonlySet<string>): Action {
   const encryption = encryptionOf(step);
   requireReachable(step, model);
+  const guard = reachGuard(step);
   return (draft) => {
-    for (const { type, value, fullName } of leavesOf(model, step.rule, draft.value)) {
+    for (const { type, value, fullName } of leavesOf(model, step.rule, draft.value, guard)) {
       if (type !== 'STRING' && type !== 'BYTES') throw new FieldFailure(fullName, cannotEncrypt(type));
       if (overwritten.has(fullName) || !isPlainField(encryption, value as string | Uint8Array)) continue;
       throw plaintextError(step, `the field ${fullName}`, fullName);

@@ -1,5 +1,6 @@
 import type { AvroRecord, AvroType } from '@schemalog/formats';
-import { leaf, NULL } from './shape';
+import { branchKey, isNamed, namesMatch } from '@schemalog/formats/avro';
+import { isMembers, leaf, mapValues, NULL } from './shape';
 import type { Field, LeafType, Members, RecordShape, Shape } from './shape';
 
 const KINDS_OF_VALUE = {
@@ -28,6 +29,11 @@ function kindOfValue(value: unknown): string {
       : Buffer.isBuffer(value)
         ? 'bytes'
         : 'object';
+}
+
+/** The codec leaves a union's value bare if its kind tells the branch. Otherwise it wraps all but null. */
+function wraps(branches: readonly AvroType[]): boolean {
+  return new Set(branches.map(({ kind }) => KINDS_OF_VALUE[kind])).size < branches.length;
 }
 
 function tagsIn(props: AvroType['props']): string[] {
@@ -68,21 +74,59 @@ export function avroFieldNames(root: AvroType): string[] {
   return [...types].flatMap((type) => (type.kind === 'record' ? type.fields.map(({ name }) => name) : []));
 }
 
+/** The value may be of any shape. What is not recognized stays, and is judged when it is encoded. */
+export function withoutAliases(type: AvroType, plain: unknown): unknown {
+  if (type.kind === 'union') return branchWithoutAliases(type.branches, plain);
+  if (type.kind === 'array' && Array.isArray(plain))
+    return plain.map((item) => withoutAliases(type.type, item));
+  if (!isMembers(plain)) return plain;
+  if (type.kind === 'map') return mapValues(plain, (item) => withoutAliases(type.type, item));
+  if (type.kind !== 'record') return plain;
+  const members = new Map(Object.entries(plain));
+  for (const { name, aliases, type: inner } of type.fields) {
+    const others = aliases.filter((alias) => !type.fields.some((field) => field.name === alias));
+    const key = [name, ...others].find((each) => members.get(each) !== undefined);
+    if (key === undefined) continue;
+    const value = members.get(key);
+    members.delete(key);
+    members.set(name, withoutAliases(inner, value));
+  }
+  return Object.fromEntries(members);
+}
+
+function branchWithoutAliases(branches: readonly AvroType[], plain: unknown): unknown {
+  const kind = kindOfValue(plain);
+  if (kind !== 'object' && kind !== 'array') return plain;
+  const [only, rival] = branches.filter((branch) => KINDS_OF_VALUE[branch.kind] === kind);
+  const keys = kind === 'object' ? Object.keys(plain as Members) : [];
+  const key = keys.length === 1 ? keys[0] : undefined;
+  const hasKey =
+    only?.kind === 'record' && only.fields.some(({ name, aliases }) => [name, ...aliases].includes(key!));
+  if (key !== undefined && (wraps(branches) || !(hasKey || only?.kind === 'map'))) {
+    const named =
+      branches.find((branch) => branchKey(branch) === key) ??
+      branches.find(
+        (reader) => isNamed(reader) && namesMatch({ reader, writer: { ...reader, fullName: key } }),
+      );
+    if (named) return { [branchKey(named)]: withoutAliases(named, (plain as Members)[key]) };
+  }
+  return only && !rival ? withoutAliases(only, plain) : plain;
+}
+
 /** Logical types count as their underlying ones, as in Confluent's clients. */
 export function avroShape(root: AvroType): Shape {
   const records = new Map<AvroRecord, RecordShape>();
   const unfilled: [AvroRecord, Map<string, Field>][] = [];
 
-  /** The codec leaves a value bare if its kind tells the branch. Otherwise it wraps all but null. */
   function union(types: readonly AvroType[]): Shape {
-    const wraps = new Set(types.map(({ kind }) => KINDS_OF_VALUE[kind])).size < types.length;
+    const isWrapped = wraps(types);
     const branches = new Map<string | undefined, Shape>();
     for (const type of types.filter(({ kind }) => kind !== 'null')) {
-      const [key, inner] = ['fullName' in type ? type.fullName : type.kind, shapeOf(type)];
-      if (wraps) branches.set(key, { kind: 'wrapped', key, inner });
+      const [key, inner] = [branchKey(type), shapeOf(type)];
+      if (isWrapped) branches.set(key, { kind: 'wrapped', key, inner });
       else branches.set(KINDS_OF_VALUE[type.kind], inner);
     }
-    const keyOf = (value: unknown) => (wraps ? Object.keys(value as Members)[0] : kindOfValue(value));
+    const keyOf = (value: unknown) => (isWrapped ? Object.keys(value as Members)[0] : kindOfValue(value));
     return {
       kind: 'choice',
       branches: [...branches.values(), ...(branches.size < types.length ? [NULL] : [])],

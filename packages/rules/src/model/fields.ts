@@ -8,6 +8,7 @@ const JSON_ROOT = '$';
 /** A JSON Schema has a field for each way to a property, and there may be no end to those. */
 const MAX_REPEATED_FIELDS = 20_000;
 const MAX_PLACES = 200_000;
+const MAX_ANY_DEPTH = 100;
 
 export interface NamedField {
   readonly field: Field;
@@ -31,8 +32,12 @@ export function applies({ tags: wanted }: Rule, tags: readonly string[]): boolea
   return !wanted?.length || (tags.length > 0 && wanted.some((tag) => tags.includes(tag)));
 }
 
-export function leavesOf(model: Model, rule: Rule, value: unknown): Leaf[] {
+/** Is told of what the rule should take and cannot reach, as only the value shows: `what` lies at that field. */
+export type OutOfReach = (fullName: string, what: 'object' | 'Any') => void;
+
+export function leavesOf(model: Model, rule: Rule, value: unknown, outOfReach?: OutOfReach): Leaf[] {
   const leaves: Leaf[] = [];
+  let anyDepth = 0;
   type Owner = (NamedField & { readonly record: Members }) | undefined;
 
   function visitRecord(recordShape: RecordShape, record: Members, path: string, outer: Owner): void {
@@ -49,6 +54,8 @@ export function leavesOf(model: Model, rule: Rule, value: unknown): Leaf[] {
     const { rest, fields } = recordShape;
     if (rest)
       for (const key of Object.keys(record)) if (!fields.has(key)) visit(rest, record, key, path, outer);
+    const isUndescribed = fields.size === 0 && !rest && model.source.type === 'JSON';
+    if (isUndescribed && outer && Object.keys(record).length > 0) outOfReach?.(outer.fullName, 'object');
   }
 
   function visit(given: Shape, holder: Members, key: string | number, path: string, owner: Owner): void {
@@ -63,6 +70,14 @@ export function leavesOf(model: Model, rule: Rule, value: unknown): Leaf[] {
     } else if (shape.kind === 'list' || shape.kind === 'map') {
       const keys = shape.kind === 'list' ? (value as unknown[]).keys() : Object.keys(value as Members);
       for (const inner of keys) visit(shape.inner, value as Members, inner, path, owner);
+    } else if (shape.kind === 'opaque') {
+      const [inner, message] = (outOfReach && shape.unpack?.(value)) ?? [];
+      if (!inner) return;
+      if (++anyDepth > MAX_ANY_DEPTH) throw new Error(`an Any nests more than ${MAX_ANY_DEPTH} deep`);
+      visit(inner, { message }, 'message', path, undefined);
+      anyDepth--;
+    } else if (shape.kind === 'leaf' && owner && anyDepth > 0) {
+      outOfReach?.(owner.fullName, 'Any');
     } else if (shape.kind === 'leaf' && owner) {
       const { field, fullName, tags, recordShape, record } = owner;
       leaves.push({

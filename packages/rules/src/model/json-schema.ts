@@ -1,4 +1,5 @@
 // Several subschemas may describe one value. Its shape is what they say together, so each field is visited once.
+import { isNumeric } from '@schemalog/codecs';
 import type { JsonNode, JsonSite as Site } from '@schemalog/formats';
 import { LRUCache } from 'lru-cache';
 import { isMembers, leaf, NULL } from './shape';
@@ -6,6 +7,8 @@ import type { Field, Shape } from './shape';
 
 const MAX_CACHED_SHAPES = 5000;
 const ALTERNATIVES = ['anyOf', 'oneOf'];
+/** Those that `mayFit` judges in full. */
+const CHECKED_KEYWORDS = ['type', 'required', '$ref', 'allOf'];
 
 function typeOf(value: unknown): string {
   if (typeof value === 'bigint' || Number.isInteger(value)) return 'integer';
@@ -15,7 +18,7 @@ function typeOf(value: unknown): string {
 
 function mayEqual(node: JsonNode, value: unknown): boolean {
   if (node.kind === 'string' || node.kind === 'boolean') return node.value === value;
-  if (node.kind === 'number') return typeof value !== 'string' && Number(node.text) === Number(value);
+  if (node.kind === 'number') return isNumeric(value) && Number(node.text) === Number(value);
   return node.kind === typeOf(value);
 }
 
@@ -62,16 +65,43 @@ function mayFit(branch: Site, value: unknown, withProperties = true): boolean {
   });
 }
 
+/** Whether types, required properties and constants are all that the schema asks, and the value has them. */
+function surelyFits(schema: Site, value: unknown): boolean {
+  const holds = ([{ key }, { role }]: ReturnType<Site['keywords']>[number], site: Site) => {
+    if (key === 'const' || key === 'enum')
+      return typeof value === 'string' || typeof value === 'boolean' || Number.isSafeInteger(value);
+    if (key !== 'properties') return role === 'annotation' || CHECKED_KEYWORDS.includes(key);
+    return (
+      !isMembers(value) ||
+      [...site.entries(key)].every(
+        ([name, property]) => !Object.hasOwn(value, name) || surelyFits(property, value[name]),
+      )
+    );
+  };
+  return (
+    mayFit(schema, value) &&
+    closure([schema]).every((site) => site.keywords().every((each) => holds(each, site)))
+  );
+}
+
+/** Where the condition is in doubt, both count: a field had better be encrypted once too often. */
+function consequencesFor(site: Site, value: unknown): Site[] {
+  const [condition, then, otherwise] = ['if', 'then', 'else'].map((keyword) => site.get(keyword));
+  if (!condition) return [];
+  return [
+    ...(then && mayFit(condition, value) ? [then] : []),
+    ...(otherwise && !surelyFits(condition, value) ? [otherwise] : []),
+  ];
+}
+
 function branchesFor(site: Site, value: unknown): Site[] {
-  const condition = site.get('if');
-  const consequence = condition && site.get(mayFit(condition, value) ? 'then' : 'else');
   const fitting = ALTERNATIVES.flatMap((keyword) => {
     const branches = site.list(keyword);
     const some = branches.filter((branch) => mayFit(branch, value));
     // A value that is not checked may fit none. Its tagged fields must still be found.
     return some.length > 0 ? some : branches;
   });
-  return consequence ? [...fitting, consequence] : fitting;
+  return [...fitting, ...consequencesFor(site, value)];
 }
 
 function itemsOf(site: Site): Site[] {

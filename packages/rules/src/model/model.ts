@@ -5,7 +5,7 @@ import { entryOf, modelOf, parseSchema } from '@schemalog/formats';
 import type { SchemaSource } from '@schemalog/formats';
 import { LRUCache } from 'lru-cache';
 import type { Contract } from '../contract';
-import { avroFieldNames, avroShape, strayAvroTag } from './avro';
+import { avroFieldNames, avroShape, strayAvroTag, withoutAliases } from './avro';
 import { globMatches } from './glob';
 import { jsonShape, strayJsonTag } from './json-schema';
 import type { Field, LeftOver, Values } from './shape';
@@ -34,7 +34,7 @@ function valuesOf(source: SchemaSource, recordName: string | undefined): Values 
       parsed.type === 'AVRO' ? strayAvroTag(parsed.root, wanted) : strayJsonTag(json.root, wanted),
     read: (payload) => codec().decode(payload),
     write: (value) => codec().encode(value),
-    toPlain: (value) => value,
+    withoutAliases: parsed.type === 'AVRO' ? (plain) => withoutAliases(parsed.root, plain) : undefined,
     writePlain: (plain, leftOver) => codec(leftOver).encode(plain),
     fieldNames: () => (parsed.type === 'AVRO' ? avroFieldNames(parsed.root) : undefined),
   };

@@ -1,22 +1,16 @@
 // Rules work on the messages of @bufbuild/protobuf, to which its CEL gives Protobuf's presence, enums and times.
-import {
-  createFileRegistry,
-  fromBinary,
-  fromJson,
-  getExtension,
-  ScalarType,
-  toBinary,
-  toJson,
-} from '@bufbuild/protobuf';
-import type { DescField, DescMessage, FileRegistry, JsonValue, Message } from '@bufbuild/protobuf';
+import { createFileRegistry, fromBinary, getExtension, ScalarType, toBinary } from '@bufbuild/protobuf';
+import type { DescExtension, DescField, DescMessage, FileRegistry, Message } from '@bufbuild/protobuf';
 import { BinaryReader } from '@bufbuild/protobuf/wire';
-import { FeatureSet_FieldPresence, FileDescriptorSetSchema } from '@bufbuild/protobuf/wkt';
+import { FeatureSet_FieldPresence, FileDescriptorSetSchema, type Any } from '@bufbuild/protobuf/wkt';
 import { messageOf, SerializationError } from '@schemalog/codecs';
+import { losslessJson, UNKNOWN } from '@schemalog/codecs/protobuf';
 import { descriptorSet } from '@schemalog/formats';
 import type { SchemaSource } from '@schemalog/formats';
-import { isMembers, leaf } from './shape';
-import type { Field, LeafType, LeftOver, Members, RecordShape, Shape, Values } from './shape';
+import { isMembers, leaf, mapValues } from './shape';
+import type { Field, LeafType, LeftOver, Members, Shape, Values } from './shape';
 
+const ANY = 'google.protobuf.Any';
 const LEAF_TYPES = new Map<ScalarType, LeafType>([
   [ScalarType.STRING, 'STRING'],
   [ScalarType.BYTES, 'BYTES'],
@@ -65,72 +59,102 @@ function locator({ oneof, localName, presence, fieldKind }: DescField): Field['l
   };
 }
 
-function messageShape(root: DescMessage, registry: FileRegistry): Shape {
+function tagsOf({ proto: { options } }: DescField | DescExtension, registry: FileRegistry): string[] {
   const meta = registry.getExtension('confluent.field_meta');
-  const records = new Map<DescMessage, RecordShape & { fields: Map<string, Field> }>();
+  return (meta && options && (getExtension(options, meta) as { tags?: string[] }).tags) ?? [];
+}
+
+/** No client's field rules enter an extension. */
+function taggedExtension(root: DescMessage, registry: FileRegistry, wanted: readonly string[]) {
+  const reachedFrom = (start: DescMessage | undefined) => {
+    const messages = new Set(start && [start]);
+    for (const { fields } of messages) for (const { message } of fields) if (message) messages.add(message);
+    return messages;
+  };
+  const extendable = reachedFrom(root);
+  for (const each of registry) {
+    if (each.kind !== 'extension' || !extendable.has(each.extendee)) continue;
+    const fields = [each, ...[...reachedFrom(each.message)].flatMap(({ fields }) => fields)];
+    if (fields.some((field) => tagsOf(field, registry).some((tag) => wanted.includes(tag))))
+      return `the extension ${each.typeName}`;
+  }
+  return undefined;
+}
+
+function messageShape(root: DescMessage, registry: FileRegistry): Shape {
+  const records = new Map<DescMessage, Shape>();
+  const unfilled: [DescMessage, Map<string, Field>][] = [];
 
   function recordOf(message: DescMessage): Shape {
-    if (!records.has(message))
-      records.set(message, { kind: 'record', name: message.typeName, fields: new Map() });
+    if (message.typeName === ANY) return { kind: 'opaque', name: ANY, unpack };
+    if (isWellKnown(message) && message !== root) return { kind: 'opaque', name: message.typeName };
+    if (!records.has(message)) {
+      const fields = new Map<string, Field>();
+      records.set(message, { kind: 'record', name: message.typeName, fields });
+      unfilled.push([message, fields]);
+    }
     return records.get(message) as Shape;
   }
 
   function elementOf({ message, scalar }: DescField): Shape {
-    if (message) return isWellKnown(message) ? { kind: 'opaque', name: message.typeName } : recordOf(message);
+    if (message) return recordOf(message);
     return leaf(scalar === undefined ? 'ENUM' : (LEAF_TYPES.get(scalar) ?? 'INT'));
   }
 
-  const shape = recordOf(root);
-  for (const [message, { fields }] of records) {
-    for (const field of message.fields) {
-      const [{ name, fieldKind: kind }, inner] = [field, elementOf(field)];
-      fields.set(name, {
-        name,
-        fullName: `${message.typeName}.${name}`,
-        tags:
-          (meta &&
-            field.proto.options &&
-            (getExtension(field.proto.options, meta) as { tags?: string[] }).tags) ??
-          [],
-        shape: kind === 'list' || kind === 'map' ? { kind, inner } : inner,
-        locate: locator(field),
-      });
+  function filled(outermost: DescMessage): Shape {
+    const shape = recordOf(outermost);
+    for (const [message, fields] of unfilled) {
+      for (const field of message.fields) {
+        const [{ name, fieldKind: kind }, inner] = [field, elementOf(field)];
+        fields.set(name, {
+          name,
+          fullName: `${message.typeName}.${name}`,
+          tags: tagsOf(field, registry),
+          shape: kind === 'list' || kind === 'map' ? { kind, inner } : inner,
+          locate: locator(field),
+        });
+      }
     }
+    unfilled.length = 0;
+    return shape;
   }
-  return shape;
+
+  function unpack(any: unknown): [Shape, Members] | undefined {
+    const { typeUrl, value } = any as Any;
+    const message = registry.getMessage(typeUrl.slice(typeUrl.lastIndexOf('/') + 1));
+    return message && [filled(message), fromBinary(message, value)];
+  }
+
+  return filled(root);
 }
 
-/** Without the keys that are left over. The library's own option for that would drop unknown enum names too. */
-function jsonFor(message: DescMessage | undefined, plain: unknown, leftOver: LeftOver): unknown {
-  if (typeof plain === 'bigint')
-    return message?.typeName === 'google.protobuf.Value' ? Number(plain) : String(plain);
+/** Makes what a rule computed fit for parsing: bytes as text, floats rounded, and without the keys left over. */
+function jsonFor(message: DescMessage | undefined, plain: unknown, leftOver: LeftOver | undefined): unknown {
   if (plain instanceof Uint8Array) return Buffer.from(plain).toString('base64');
-  // Whatever lies within a Struct is a Value.
-  const free = /^google\.protobuf\.(Struct|Value|ListValue)$/.test(message?.typeName ?? '');
-  const within = free ? message?.file.messages.find(({ name }) => name === 'Value') : message;
-  if (Array.isArray(plain)) return plain.map((item) => jsonFor(within, item, leftOver));
+  if (Array.isArray(plain)) return plain.map((item) => jsonFor(message, item, leftOver));
   if (!isMembers(plain)) return plain;
-  if (!message || isWellKnown(message))
-    return mapValues(plain, (item) => jsonFor(free ? within : undefined, item, leftOver));
+  if (!message || isWellKnown(message)) return mapValues(plain, (item) => jsonFor(undefined, item, leftOver));
   const entries = Object.entries(plain).flatMap(([key, value]) => {
+    if (value === undefined) return [];
     const field =
       message.fields.find(({ name }) => name === key) ??
       message.fields.find(({ jsonName }) => jsonName === key);
     if (!field) {
-      if (key.startsWith('[')) return [[key, value]];
-      if (value === undefined || leftOver === 'ignore' || leftOver.includes(key)) return [];
+      // Beyond a migration, an unknown field's number may mean something else.
+      if (key.startsWith('[') || (key === UNKNOWN && !leftOver)) return [[key, value]];
+      if (key === UNKNOWN || leftOver === 'ignore' || leftOver?.includes(key)) return [];
       throw new SerializationError(`${message.typeName} has no field ${key}.`);
     }
-    const convert = (item: unknown) => jsonFor(field.message, item, leftOver);
-    return [
-      [key, field.fieldKind === 'map' && isMembers(value) ? mapValues(value, convert) : convert(value)],
-    ];
+    const isFloat =
+      field.scalar === ScalarType.FLOAT || field.message?.typeName === 'google.protobuf.FloatValue';
+    const convert = (item: unknown) =>
+      isFloat && typeof item === 'number' && Number.isFinite(Math.fround(item))
+        ? Math.fround(item)
+        : jsonFor(field.message, item, leftOver);
+    if (field.fieldKind === 'map' && isMembers(value)) return [[key, mapValues(value, convert)]];
+    return [[key, field.fieldKind === 'list' && Array.isArray(value) ? value.map(convert) : convert(value)]];
   });
   return Object.fromEntries(entries);
-}
-
-function mapValues(members: Members, convert: (value: unknown) => unknown): Members {
-  return Object.fromEntries(Object.entries(members).map(([key, value]) => [key, convert(value)]));
 }
 
 function withOnly(numbers: ReadonlySet<number>, payload: Buffer): Buffer {
@@ -154,9 +178,11 @@ export function protobufValues(registry: FileRegistry, typeName: string): Values
       throw new SerializationError(`Cannot decode ${typeName}: ${messageOf(error)}.`);
     }
   };
+  const json = losslessJson(registry);
   return {
     root: messageShape(type, registry),
     registry,
+    strayTag: (wanted) => taggedExtension(type, registry, wanted),
     read,
     readerOf(names) {
       // A later field of its oneof would take a field's place.
@@ -167,9 +193,12 @@ export function protobufValues(registry: FileRegistry, typeName: string): Values
       return (payload) => read(payload, numbers);
     },
     write: (message) => Buffer.from(toBinary(type, message as Message)),
-    toPlain: (message) => toJson(type, message as Message, { registry, alwaysEmitImplicit: true }),
-    writePlain: (plain, leftOver = []) =>
-      Buffer.from(toBinary(type, fromJson(type, jsonFor(type, plain, leftOver) as JsonValue, { registry }))),
+    readPlain: (payload) => json.print(type, payload),
+    plainMessage(message) {
+      const known = registry.getMessage(message.$typeName);
+      return known && json.print(known, Buffer.from(toBinary(known, message)));
+    },
+    writePlain: (plain, leftOver) => json.parse(type, jsonFor(type, plain, leftOver)),
     fieldNames: () =>
       [...registry].flatMap((each) =>
         each.kind === 'message' ? each.fields.flatMap(({ name, jsonName }) => [name, jsonName]) : [],

@@ -1,5 +1,5 @@
 // One description of values for all three formats, so that fields are found, typed and checked by the same code.
-import type { Registry } from '@bufbuild/protobuf';
+import type { Message, Registry } from '@bufbuild/protobuf';
 
 /** Named as in Confluent's clients. */
 export type LeafType =
@@ -37,7 +37,12 @@ export type Definite =
   | { readonly kind: 'list' | 'map'; readonly inner: Shape }
   | RecordShape
   /** One of Protobuf's well-known types, which CEL knows, and field rules do not enter. */
-  | { readonly kind: 'opaque'; readonly name: string }
+  | {
+      readonly kind: 'opaque';
+      readonly name: string;
+      /** For an `Any`: the message within, if the schema knows its type. */
+      readonly unpack?: (any: unknown) => readonly [Shape, Members] | undefined;
+    }
   | { readonly kind: 'null' };
 
 export type Shape =
@@ -64,8 +69,12 @@ export interface Values {
   /** Gives a faster `read` that may leave out all fields but these. */
   readerOf?(fieldNames: readonly string[]): (payload: Buffer) => unknown;
   write(value: unknown): Buffer;
-  /** As JSONata and a caller's own rules see it. */
-  toPlain(value: unknown): unknown;
+  /** As JSONata and a caller's own rules see it, where that is not what `read` gives. */
+  readPlain?(payload: Buffer): unknown;
+  /** For Protobuf: the same of any message, or undefined if the schema does not know its type. */
+  plainMessage?(message: Message): unknown;
+  /** For Avro: a plain value with this schema's names, where it has their aliases instead. */
+  withoutAliases?(plain: unknown): unknown;
   /** Gives the payload. A key that is no field is refused, unless `leftOver` says that it may go. */
   writePlain(plain: unknown, leftOver?: LeftOver): Buffer;
   /** Every key that a plain value's records may have. Undefined for JSON, whose objects may have any. */
@@ -91,4 +100,8 @@ export function isMembers(value: unknown): value is Members {
   if (typeof value !== 'object' || value === null) return false;
   const prototype: unknown = Object.getPrototypeOf(value);
   return prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
+export function mapValues(members: Members, convert: (value: unknown) => unknown): Members {
+  return Object.fromEntries(Object.entries(members).map(([key, value]) => [key, convert(value)]));
 }

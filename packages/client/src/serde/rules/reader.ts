@@ -2,7 +2,7 @@
 import { compileSchema } from '@schemalog/codecs';
 import type { Codec } from '@schemalog/codecs';
 import type { SchemaSource } from '@schemalog/formats';
-import { clientSteps, Model, readerOf } from '@schemalog/rules';
+import { clientSteps, migrationBetween, Model, readerOf } from '@schemalog/rules';
 import type { Contract, Migration } from '@schemalog/rules';
 import type { RegistryClient } from '../../api/client';
 import type { SchemaVersion, SubjectVersion } from '../../api/types';
@@ -159,12 +159,8 @@ export class ContractReader {
       const higher = await registry.getVersion(subject, number, { deleted: true });
       const steps = clientSteps(higher, 'migrationRules', direction, this.options.ruleOverrides);
       if (lower && steps.length > 0) {
-        const [before, after] = direction === 'UPGRADE' ? [lower, higher] : [higher, lower];
-        migrations.push({
-          steps,
-          from: await this.modelOf(registry, before, recordName),
-          target: await this.modelOf(registry, after, recordName),
-        });
+        const below = await this.modelOf(registry, lower, recordName);
+        migrations.push(migrationBetween(below, await this.modelOf(registry, higher, recordName), steps));
       }
       lower = higher;
     }
