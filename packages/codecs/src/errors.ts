@@ -1,8 +1,10 @@
+import { wholeSlice } from '@schemalog/formats/excerpt';
+
 const MAX_MESSAGE_CHARS = 2000;
 
 /** Text from elsewhere, made safe to print: one line, no terminal escapes, bounded. */
 export function oneLine(text: string, maxChars = MAX_MESSAGE_CHARS): string {
-  const line = text.slice(0, maxChars).replace(/\s*[\p{Cc}\u2028\u2029][\s\p{Cc}]*/gu, ' ');
+  const line = wholeSlice(text, 0, maxChars).replace(/\s*[\p{Cc}\u2028\u2029][\s\p{Cc}]*/gu, ' ');
   return text.length > maxChars ? `${line}…` : line.trim();
 }
 

@@ -1,4 +1,5 @@
 // Values. Compression and text have entries of their own, so that a server does not load this one.
+export { cut, wholeSlice } from '@schemalog/formats/excerpt';
 export { fromTwosComplement, printDecimal, toTwosComplement } from './avro/decimals';
 export { ByteReader } from './byte-reader';
 export { ByteWriter } from './byte-writer';

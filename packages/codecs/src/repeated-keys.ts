@@ -1,4 +1,5 @@
 // `JSON.parse` keeps the last value of a repeated key, and says nothing of the others.
+import { wholeSlice } from '@schemalog/formats/excerpt';
 
 const isSpace = (code: number): boolean => code <= 0x20;
 
@@ -56,5 +57,5 @@ const MAX_SHOWN_CHARS = 100;
 export function repeatedKeyFault(text: string, parsed: unknown): string | undefined {
   const key = mostKeysIn(text) === keyCount(parsed) ? undefined : search(text);
   if (key === undefined) return undefined;
-  return `an object has the key ${JSON.stringify(key.slice(0, MAX_SHOWN_CHARS))} twice`;
+  return `an object has the key ${JSON.stringify(wholeSlice(key, 0, MAX_SHOWN_CHARS))} twice`;
 }

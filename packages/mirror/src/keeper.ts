@@ -3,6 +3,7 @@ import { RegistryError, type TlsOptions } from '@schemalog/client';
 import type { Mirror, RegistryState, Trouble } from '@schemalog/core';
 import { activeMirror, mirrorOf, MirrorPaused, openRestore } from '@schemalog/core';
 import type { NodeServices } from '@schemalog/node';
+import { wholeSlice } from '@schemalog/codecs';
 import { Poller } from './poller';
 import { Session, Superseded, type SessionParts } from './session';
 import type { MirrorSettings } from './settings';
@@ -120,7 +121,7 @@ export class MirrorKeeper {
 
   /** In the log, so that every node lists it. */
   private async report(session: Session, found: Trouble, change: Partial<Mirror> = {}): Promise<void> {
-    const trouble = { ...found, message: found.message.slice(0, MAX_MESSAGE_CHARS) };
+    const trouble = { ...found, message: wholeSlice(found.message, 0, MAX_MESSAGE_CHARS) };
     try {
       await session.rest({ ...change, trouble });
     } catch (error) {

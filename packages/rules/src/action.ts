@@ -1,5 +1,5 @@
 // What rule types have in common.
-import { messageOf } from '@schemalog/codecs';
+import { cut, messageOf } from '@schemalog/codecs';
 import type { Step } from './contract';
 import type { Draft } from './draft';
 import { Budget } from './limits';
@@ -24,7 +24,7 @@ export class FieldFailure extends Error {
 export function requireTrue({ rule: { doc, expr } }: Step, result: unknown): void {
   if (result === true) return;
   if (result !== false) throw new Error('a condition must give true or false');
-  throw new Error(doc ?? `${expr?.slice(0, MAX_SHOWN_EXPRESSION_CHARS) ?? 'the condition'} is false`);
+  throw new Error(doc ?? `${cut(expr ?? 'the condition', MAX_SHOWN_EXPRESSION_CHARS)} is false`);
 }
 
 /** Protobuf's encoder would turn some values of a wrong type into text. */

@@ -1,3 +1,5 @@
+import { wholeSlice } from '@schemalog/formats/excerpt';
+
 /** Where a fault lies. Whoever knows a part adds it on the way out. */
 export interface Place {
   readonly file?: string;
@@ -58,7 +60,9 @@ const MAX_SHOWN_CHARS = 60;
 
 function shown(value: unknown): string {
   if (typeof value === 'string') {
-    return JSON.stringify(value.slice(0, MAX_SHOWN_CHARS)) + (value.length > MAX_SHOWN_CHARS ? '…' : '');
+    return (
+      JSON.stringify(wholeSlice(value, 0, MAX_SHOWN_CHARS)) + (value.length > MAX_SHOWN_CHARS ? '…' : '')
+    );
   }
   if (typeof value !== 'object' || value === null) return String(value).slice(0, MAX_SHOWN_CHARS);
   if (value instanceof Uint8Array) return `${value.length} byte(s)`;

@@ -1,5 +1,6 @@
 import { Failure } from '@schemalog/core';
 import { positionAt } from '@schemalog/formats';
+import { cut, wholeSlice } from '@schemalog/formats/excerpt';
 
 /** A stretch of a text, by character offsets. */
 export interface Span {
@@ -32,9 +33,9 @@ export class SourceError extends Failure {
 
 function excerpt(source: string, { start, end }: Span, column: number): string {
   const lead = Math.min(column - 1, CONTEXT_CHARS);
-  const before = (lead < column - 1 ? '…' : '') + source.slice(start - lead, start);
+  const before = (lead < column - 1 ? '…' : '') + wholeSlice(source, start - lead, start);
   const rest = /^[^\r\n]*/.exec(source.slice(start, start + CONTEXT_CHARS + 1))?.[0] ?? '';
-  const after = rest.length > CONTEXT_CHARS ? `${rest.slice(0, CONTEXT_CHARS)}…` : rest;
+  const after = cut(rest, CONTEXT_CHARS);
   const carets = '^'.repeat(Math.max(1, Math.min(end - start, after.length)));
   // A tab would shift the carets, and other control characters would reach a terminal.
   return `  ${(before + after).replace(/\p{Cc}/gu, ' ')}\n  ${' '.repeat(before.length)}${carets}`;

@@ -1,3 +1,4 @@
+import { wholeSlice } from '@schemalog/formats/excerpt';
 import { printable } from '../io/output';
 import type { Comparison } from './compare';
 import type { Difference } from './inventory';
@@ -54,5 +55,5 @@ function excerpt(text: string, at: number): string {
   if (text.length <= MAX_VALUE_CHARS) return text;
   const start = Math.max(0, at - LEAD_IN_CHARS);
   const end = start + MAX_VALUE_CHARS;
-  return `${start > 0 ? '…' : ''}${text.slice(start, end)}${end < text.length ? '…' : ''}`;
+  return `${start > 0 ? '…' : ''}${wholeSlice(text, start, end)}${end < text.length ? '…' : ''}`;
 }

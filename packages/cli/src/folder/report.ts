@@ -1,3 +1,4 @@
+import { cut } from '@schemalog/formats/excerpt';
 import type { Terminal } from '../command';
 import { count, printLines, printResult, table } from '../io/output';
 import { annotation, describeProblem, withoutWorkflowCommands } from '../schemas/problems';
@@ -63,7 +64,7 @@ function outcome({ status, version, level, remark }: Step): string {
 
 function shown(value: unknown): string {
   const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? 'none');
-  return text.length > MAX_SHOWN_CHARS ? `${text.slice(0, MAX_SHOWN_CHARS)}…` : text;
+  return cut(text, MAX_SHOWN_CHARS);
 }
 
 function describeChange({ setting, from, to }: Difference): string {

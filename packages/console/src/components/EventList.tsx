@@ -1,4 +1,5 @@
 import type { RegistryEvent } from '@schemalog/api';
+import { cut } from '@schemalog/api';
 import { useEvents } from '../api/events';
 import { Link } from '../navigation/Link';
 import { links } from '../navigation/links';
@@ -24,7 +25,7 @@ const MAX_DETAIL_CHARS = 200;
 
 function shortened(value: RegistryEvent['details'][string] | undefined): string {
   const text = String(value ?? 'none');
-  return text.length > MAX_DETAIL_CHARS ? `${text.slice(0, MAX_DETAIL_CHARS)}…` : text;
+  return cut(text, MAX_DETAIL_CHARS);
 }
 
 /** `owner.old` and `owner.new` read as one change, and make the list of fields needless. */

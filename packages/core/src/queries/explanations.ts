@@ -1,6 +1,7 @@
 // A verdict in words: as structured findings, and as the entries of Confluent's `messages`.
 import type { CheckResult } from '@schemalog/api';
 import type { SchemaType } from '@schemalog/formats';
+import { wholeSlice } from '@schemalog/formats/excerpt';
 import { faultOf } from '../analysis/analyzer';
 import type { ReportedFinding } from '../analysis/compare';
 import type { Failure } from '../failures';
@@ -64,7 +65,7 @@ export function confluentMessages(verdict: Verdict): string[] {
   messages.push(`At level ${verdict.level}: ${upgradeOrder(verdict.level).advice}`);
   if (old) {
     messages.push(`{oldSchemaVersion: ${old.version}}`);
-    messages.push(`{oldSchema: '${old.schema.text.slice(0, MAX_OLD_SCHEMA_CHARS)}'}`);
+    messages.push(`{oldSchema: '${wholeSlice(old.schema.text, 0, MAX_OLD_SCHEMA_CHARS)}'}`);
   }
   messages.push(`{validateFields: '${verdict.validateFields}', compatibility: '${verdict.level}'}`);
   return messages;

@@ -1,3 +1,4 @@
+import { wholeSlice } from '@schemalog/formats/excerpt';
 import type { SchemaId, Version } from '../model/subject';
 import type { SchemaKey } from '../records/keys';
 import { spellKey } from '../records/keys';
@@ -73,5 +74,5 @@ export class Rejects {
 
 /** Copies, because a slice would keep the whole text alive. */
 function shorten(text: string): string {
-  return Buffer.from(text.slice(0, MAX_LISTED_CHARS)).toString();
+  return Buffer.from(wholeSlice(text, 0, MAX_LISTED_CHARS)).toString();
 }

@@ -1,3 +1,4 @@
+import { cut } from '../excerpt';
 import { printJson, quote, type JsonNode } from '../json-text';
 import { declaredLogicalType, printLogicalType } from './logical-types';
 import { elementKey, isCollection, isNamed, type AvroType } from './model';
@@ -9,7 +10,7 @@ const MAX_EXCERPT_BRANCHES = 70;
 
 /** Keeps a message short, however long the user's text is. */
 export function shorten(text: string): string {
-  return text.length > MAX_EXCERPT_CHARS ? `${text.slice(0, MAX_EXCERPT_CHARS)}…` : text;
+  return cut(text, MAX_EXCERPT_CHARS);
 }
 
 export function excerpt(value: JsonNode): string {

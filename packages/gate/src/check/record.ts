@@ -2,6 +2,7 @@ import { readFrame, RuleError, SerializationError, subjectName } from '@schemalo
 import type { Codec, RecordPart, RegistryClient } from '@schemalog/client';
 import type { NewRecord } from '@schemalog/kafka';
 import { PlaintextError } from '@schemalog/rules';
+import { cut } from '@schemalog/codecs';
 import { Schemas } from './schemas';
 import type { Association, KnownSchema, LookupResult, Lookups, SchemaName } from './schemas';
 
@@ -54,7 +55,7 @@ type Finding = Fault | undefined | Promise<Fault | undefined>;
 export function fault(reason: Reason, message: string, subject?: string): Fault {
   return {
     reason,
-    message: message.length > MAX_MESSAGE_CHARS ? `${message.slice(0, MAX_MESSAGE_CHARS)}…` : message,
+    message: cut(message, MAX_MESSAGE_CHARS),
     subject,
   };
 }

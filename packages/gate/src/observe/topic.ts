@@ -1,6 +1,7 @@
 // One topic, and its form in a report.
 import type { TopicObservation } from '@schemalog/client';
 import { isRetriable } from '@schemalog/kafka';
+import { wholeSlice } from '@schemalog/codecs';
 import { ObservedPartition } from './partition';
 import { joinSpans, partNamedBy, untrackedOf, type Span } from './tally';
 
@@ -108,7 +109,7 @@ export class ObservedTopic {
       ({ failure }) => failure && (!isRetriable(failure.error) || now - failure.since > PATIENCE_MS),
     );
     const error = obstacle ?? failed?.failure?.error;
-    if (error) return { state: 'failed', problem: error.message.slice(0, MAX_PROBLEM_CHARS) };
+    if (error) return { state: 'failed', problem: wholeSlice(error.message, 0, MAX_PROBLEM_CHARS) };
     return {
       state: partitions.every(({ caughtUpAt }) => now - caughtUpAt <= MAX_LAG_MS) ? 'complete' : 'reading',
     };

@@ -1,3 +1,4 @@
+import { wholeSlice } from '@schemalog/codecs';
 import { faultsInBatch, type BatchFault } from '../check/batch';
 import type { RecordChecker } from '../check/record';
 import type { Lookups } from '../check/schemas';
@@ -47,7 +48,7 @@ export class BatchInspector {
       topic,
       partition,
       ...sender,
-      clientId: sender.clientId.slice(0, MAX_CLIENT_ID_CHARS),
+      clientId: wholeSlice(sender.clientId, 0, MAX_CLIENT_ID_CHARS),
     });
     try {
       const faults = await faultsInBatch(records, { topic, checker, lookups, maxUnpackedBytes });

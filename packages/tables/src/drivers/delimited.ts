@@ -1,5 +1,6 @@
 // What Hive's text and CSV share: cells in the order of the columns, under a header or not. Hive reads a file that
 // was saved another way as wrong values and nulls. Here it is read as it was meant, or refused.
+import { wholeSlice } from '@schemalog/formats/excerpt';
 import { declaredMark, DecimalMarks, numericPlaces } from '../conversion/number-text';
 import { isTextual } from '../conversion/scalar-text';
 import type { Parser } from '../conversion/scalar-text';
@@ -235,7 +236,7 @@ class DelimitedFile {
     const advice = isFirst
       ? 'If so, set skip.header.line.count to 1, or else to 0'
       : 'Remove any titles above it, and keep joined files apart';
-    return new DataError(`${JSON.stringify(text.slice(0, 60))} seems to be a header. ${advice}`);
+    return new DataError(`${JSON.stringify(wholeSlice(text, 0, 60))} seems to be a header. ${advice}`);
   }
 
   /** Without a header, a line of separators is a row of nulls. Programs write a lone null as an empty line. */
@@ -268,7 +269,7 @@ class DelimitedFile {
     if (cells.length < width || (cells.length > width && filledWidth(cells) > width)) {
       const problem = `the row has ${cells.length} cell${cells.length === 1 ? '' : 's'}, not ${width}`;
       const cause = cells.length > width ? 'One may hold the separator' : 'It may have been cut short';
-      throw new DataError(`${problem}: ${JSON.stringify(text.slice(0, 60))}. ${cause}`);
+      throw new DataError(`${problem}: ${JSON.stringify(wholeSlice(text, 0, 60))}. ${cause}`);
     }
     const { parsers, positions } = this;
     const { wanted } = this.request;

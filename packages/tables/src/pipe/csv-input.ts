@@ -1,4 +1,5 @@
 // CSV as people and spreadsheets save it. Its header says which cell is which column.
+import { wholeSlice } from '@schemalog/formats/excerpt';
 import { cellParser } from '../conversion/accept';
 import { declaredMark, DecimalMarks, numericPlaces } from '../conversion/number-text';
 import { isTextual } from '../conversion/scalar-text';
@@ -134,7 +135,7 @@ export class CsvInput {
 
   private noHeader(): DataError {
     const { text, line } = this.titles[0]!;
-    const shown = JSON.stringify(text.slice(0, MAX_SHOWN_CHARS));
+    const shown = JSON.stringify(wholeSlice(text, 0, MAX_SHOWN_CHARS));
     return new DataError(
       `the first line must be a header, or a title above one, but it is ${shown}. The columns are: ${this.names.join(', ')}`,
       { line },
@@ -183,7 +184,7 @@ export class CsvInput {
     const fault = (problem: string) => new DataError(problem, { line: this.line });
     const known = this.names.join(', ');
     header.forEach((column, position) => {
-      const name = cells[position]?.trim().slice(0, MAX_SHOWN_CHARS);
+      const name = cells[position] && wholeSlice(cells[position].trim(), 0, MAX_SHOWN_CHARS);
       if (column === -1 && name)
         throw fault(`the header names ${JSON.stringify(name)}, which is none of the columns: ${known}`);
       if (column !== -1 && header.indexOf(column) !== position)

@@ -4,6 +4,7 @@ import { isBadRecord } from '@schemalog/client';
 import type { RegistryClient } from '@schemalog/client';
 import { oneLine } from '@schemalog/codecs';
 import type { NewRecord, StoredRecord, TopicChunk, TopicReader, TopicWriter } from '@schemalog/kafka';
+import { wholeSlice } from '@schemalog/formats/excerpt';
 import { at, DataError, TableError } from '../errors';
 import { commitChange } from '../iceberg/commit';
 import { DataFiles } from '../iceberg/data-files';
@@ -243,7 +244,7 @@ export class Session {
       partition,
       offset: record.offset,
       timestamp: record.timestamp,
-      error: fault.message.slice(0, MAX_ERROR_CHARS),
+      error: wholeSlice(fault.message, 0, MAX_ERROR_CHARS),
     };
     const headers = Object.entries(facts).map(([name, value]) => ({
       key: `${STATE_KEY}.${name}`,

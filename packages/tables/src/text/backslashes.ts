@@ -1,4 +1,5 @@
 // Spark and we escape with a backslash in CSV. Hive's writer and spreadsheets do not, and to them `"C:\"` is a path.
+import { wholeSlice } from '@schemalog/formats/excerpt';
 import { DataError } from '../errors';
 import { CsvParser } from './csv';
 import type { Cell, CsvDialect } from './csv';
@@ -72,7 +73,9 @@ export class EitherCsvParser {
     if (!one || !other) return this.likely ?? this.shown(one ? plain : escaping);
     const differing = one.findIndex((cell, index) => cell !== other[index]);
     if (differing === -1 || this.likely) return this.likely ?? plain;
-    const [kept, unescaped] = [one, other].map((cells) => cells[differing]?.slice(0, 60));
+    const [kept, unescaped] = [one, other].map(
+      (cells) => cells[differing] && wholeSlice(cells[differing], 0, 60),
+    );
     throw new DataError(
       `cell ${differing + 1} may be ${kept} or ${unescaped}. Set escapeChar to a backslash if the file escapes with one, or else to a double quote`,
       { line: this.line },

@@ -1,5 +1,6 @@
 // Reading and changing rules. A caller manages those whose patterns all lie within what they are an admin of.
 import type { AccessRule, NewAccessRule } from '@schemalog/api';
+import { wholeSlice } from '@schemalog/formats/excerpt';
 import { defineFailure, failures, quote } from '../../failures';
 import { sameJson } from '../../model/input';
 import { ROOT_SCOPE } from '../../model/subject';
@@ -60,7 +61,7 @@ export function requireRule(view: View, name: string): AccessRule {
 
 function changeOf(type: string, { name, users, groups, actions, subjects }: AccessRule): Change {
   const lists = Object.entries({ users, groups, actions, subjects }).map(
-    ([field, entries]) => [field, entries.join(',').slice(0, MAX_DETAIL_CHARS) || undefined] as const,
+    ([field, entries]) => [field, wholeSlice(entries.join(','), 0, MAX_DETAIL_CHARS) || undefined] as const,
   );
   return { type, subject: ROOT_SCOPE, details: { rule: name, ...Object.fromEntries(lists) } };
 }

@@ -1,6 +1,7 @@
 // A subject's metadata: our own fields, and Confluent's level seen as a compatibility and a validation level.
 import type { SubjectMetadata, SubjectMetadataPatch } from '@schemalog/api';
 import { COMPATIBILITIES } from '@schemalog/api';
+import { cut } from '@schemalog/formats/excerpt';
 import { updateConfig } from '../../decisions/configure';
 import { failures, quote } from '../../failures';
 import type { CompatibilityLevel } from '../../model/config';
@@ -83,7 +84,7 @@ function oldAndNew(
   after: SubjectMetadata,
 ) {
   const brief = (value: string | boolean | undefined) =>
-    typeof value === 'string' && value.length > MAX_TOLD_CHARS ? `${value.slice(0, MAX_TOLD_CHARS)}…` : value;
+    typeof value === 'string' ? cut(value, MAX_TOLD_CHARS) : value;
   return Object.fromEntries(
     fields
       .filter((field) => before[field] !== after[field])

@@ -4,6 +4,7 @@ import { defaultFormatLimits } from '../../common/format';
 import { jsonArray, jsonBoolean, jsonNull, jsonNumber, jsonObject, jsonString } from '../../json-text';
 import type { JsonNode } from '../../json-text';
 import { doubleNode, parseJavaDouble } from '../numbers';
+import { wholeSlice } from '../../excerpt';
 
 const PART = String.raw`(?:\x60[\p{XID_Start}_]\p{XID_Continue}*\x60|[\p{XID_Start}_]\p{XID_Continue}*)`;
 const WORD = new RegExp(`${PART}(?:[.-]${PART})*`, 'uy');
@@ -127,7 +128,8 @@ export class Tokens {
   }
 
   expected(what: string): InvalidSchemaError {
-    const next = (this.match(WORD) || this.text.charAt(this.offset)).slice(0, 40);
+    const [character = ''] = this.text.slice(this.offset, this.offset + 2);
+    const next = wholeSlice(this.match(WORD) || character, 0, 40);
     return this.error(`Expected ${what} but found ${this.atEnd ? 'the end of the text' : `"${next}"`}`);
   }
 

@@ -1,4 +1,5 @@
 import { perObject } from '../../common/memo';
+import { wholeSlice } from '../../excerpt';
 import { printJson, type JsonNode } from '../../json-text';
 import { printNumber, printNumberValue } from './numbers';
 
@@ -18,9 +19,7 @@ export function valueKey(value: JsonNode): string {
 }
 
 export function shorten(text: string): string {
-  return text.length > MAX_EXCERPT_CHARS
-    ? `${text.slice(0, MAX_EXCERPT_CHARS - 1).replace(/\p{Cs}$/u, '')}…`
-    : text;
+  return text.length > MAX_EXCERPT_CHARS ? `${wholeSlice(text, 0, MAX_EXCERPT_CHARS - 1)}…` : text;
 }
 
 /** A value, short enough for a message. */

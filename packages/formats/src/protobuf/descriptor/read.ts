@@ -1,5 +1,6 @@
 import type * as wkt from '@bufbuild/protobuf/wkt';
 import { InvalidSchemaError } from '../../common/errors';
+import { wholeSlice } from '../../excerpt';
 import { emptyFile, emptyMessage, nowhere, plainOption, unplacedField } from '../syntax/ast';
 import type * as ast from '../syntax/ast';
 import { settleFieldOptions } from '../syntax/option-parser';
@@ -61,7 +62,7 @@ function dialectOf({
 /** Names are printed without quotes, so one that is not a single word would become other statements. */
 function word(name: string): string {
   if (!isWord(name))
-    throw new InvalidSchemaError(`${JSON.stringify(name.slice(0, 100))} is not a valid name`);
+    throw new InvalidSchemaError(`${JSON.stringify(wholeSlice(name, 0, 100))} is not a valid name`);
   return name;
 }
 

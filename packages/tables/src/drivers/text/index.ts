@@ -1,4 +1,5 @@
 // Hive's delimited text, as its LazySimpleSerDe has it.
+import { wholeSlice } from '@schemalog/formats/excerpt';
 import type { Batch, FileWriter, ReadRequest, WriteRequest } from '../../driver';
 import { DataError } from '../../errors';
 import { COMMON_SEPARATORS } from '../../text/csv';
@@ -17,7 +18,7 @@ function requireNoQuotes(fields: readonly string[], separator: string): void {
   if (opening === -1 || !fields[closing]?.endsWith('"')) return;
   const cell = fields.slice(opening, closing + 1).join(separator);
   throw new DataError(
-    `the cell ${cell.slice(0, 60)} is in quotes, which TEXTFILE does not know. Use STORED AS CSV, or set escape.delim if they belong to the value`,
+    `the cell ${wholeSlice(cell, 0, 60)} is in quotes, which TEXTFILE does not know. Use STORED AS CSV, or set escape.delim if they belong to the value`,
   );
 }
 
