@@ -23,8 +23,10 @@ export function quote(text: string): string {
 }
 
 /** Leaves no half of a surrogate pair. */
-export function cut(text: string, maxChars = MAX_QUOTED_CHARS): string {
-  return text.length > maxChars ? `${text.slice(0, maxChars).replace(/\p{Surrogate}$/u, '')}…` : text;
+function cut(text: string): string {
+  return text.length > MAX_QUOTED_CHARS
+    ? `${text.slice(0, MAX_QUOTED_CHARS).replace(/\p{Surrogate}$/u, '')}…`
+    : text;
 }
 
 /** A value that is not what was expected, as it appears in a message. */

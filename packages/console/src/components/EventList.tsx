@@ -1,5 +1,4 @@
 import type { RegistryEvent } from '@schemalog/api';
-import { cut } from '@schemalog/api';
 import { useEvents } from '../api/events';
 import { Link } from '../navigation/Link';
 import { links } from '../navigation/links';
@@ -25,7 +24,9 @@ const MAX_DETAIL_CHARS = 200;
 
 function shortened(value: RegistryEvent['details'][string] | undefined): string {
   const text = String(value ?? 'none');
-  return cut(text, MAX_DETAIL_CHARS);
+  return text.length > MAX_DETAIL_CHARS
+    ? `${text.slice(0, MAX_DETAIL_CHARS).replace(/\p{Surrogate}$/u, '')}…`
+    : text;
 }
 
 /** `owner.old` and `owner.new` read as one change, and make the list of fields needless. */
