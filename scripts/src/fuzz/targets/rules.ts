@@ -60,8 +60,8 @@ function under(contract: Contract) {
   const model = new Model(source, contract);
   return {
     model,
-    write: writerOf(model, codecs, runtime)!,
-    read: readerOf({ writer: model, migrations: [], codecs: () => codecs }, runtime)!.read,
+    write: writerOf(model, codecs, runtime),
+    read: readerOf({ writer: model, migrations: [], codecs: () => codecs }, runtime).read,
   };
 }
 
