@@ -24,7 +24,7 @@ describeInBrowser('two users', () => {
   let root: User;
   beforeAll(async () => {
     const level = { 'schema.compatibility.level': 'FULL_TRANSITIVE' };
-    node = await startRegistry({ ...onFile(), ...secured(['ann', 'bob']), ...level });
+    node = await startRegistry({ ...onFile(), ...secured(['ann', 'bob', 'cy']), ...level });
     root = as(node, 'root');
     for (const name of ['ann', 'bob'])
       await root.grant(name, ['write', 'review', 'configure', 'delete'], '*');
@@ -147,6 +147,38 @@ describeInBrowser('two users', () => {
     await button(ann, 'Undelete subject…').waitFor({ state: 'detached' });
     await see(ann, 'reviewRequired: true → false');
     expect(await versions('guarded')).toEqual([1, 2]);
+  });
+
+  test('where review is required, the page says that only a reviewer brings a version back', async () => {
+    await root.grant('cy', ['write', 'delete'], '*');
+    await root.register('pulled', user());
+    await root.ok('PUT /api/v1/subjects/pulled/metadata', { reviewRequired: true });
+    const cy = await visit('cy', 'subjects/pulled');
+    await button(cy, 'Disable…').click();
+    await see(cy.getByRole('dialog'), 'Only a reviewer can enable it again.');
+    await cy.getByLabel('Reason, for the history').fill('It exposes card numbers.');
+    await button(cy, 'Disable').click();
+    await expectObstacle(cy, 'Enable…', 'This subject requires review, so only a reviewer can enable');
+
+    const bob = await visit('bob', 'subjects/pulled');
+    await button(bob, 'Enable…').click();
+    await see(bob.getByRole('dialog'), 'cy disabled it: It exposes card numbers.');
+    await see(bob.getByRole('dialog'), 'enabling it is your approval');
+    await audit(bob, 'enable');
+    await button(bob, 'Enable').click();
+    await button(bob, 'Disable…').waitFor();
+    expect(await versions('pulled')).toEqual([1]);
+  });
+
+  test('a subject whose name ends in a space is not taken for its namesake', async () => {
+    await root.register('spaced', user());
+    await root.register('spaced%20', user());
+    const ann = await visit('ann', 'subjects/spaced%20/edit');
+    await typeSchema(ann, JSON.stringify(user('email')));
+    await see(ann, /^Compatible with version 1/);
+    await button(ann, 'Register').click();
+    await ann.waitForURL(/version=2/);
+    expect([await versions('spaced'), await versions('spaced%20')]).toEqual([[1], [1, 2]]);
   });
 
   test('of two approved drafts, the second needs a fresh review', async () => {

@@ -12,7 +12,7 @@ import { FORMAT_NAMES } from '../../words';
 import { DormantNamesake, NameTaken, NewerRevision, NewerVersion } from './Conflicts';
 import { References } from './References';
 import { Submission } from './Submission';
-import { TEMPLATES, useWork, type Start } from './work';
+import { subjectOf, TEMPLATES, useWork, type Start } from './work';
 
 const CHECK_DELAY_MS = 300;
 
@@ -22,7 +22,7 @@ export function EditorForm({ start }: { start: Start }) {
 
   const settled = useSettled(work, CHECK_DELAY_MS);
   const { metadata, ruleSet } = start.revised ?? {};
-  const subject = settled.subject.trim();
+  const subject = subjectOf(start, settled);
   const enabled = subject !== '' && settled.schema.trim() !== '';
   const check = useCheck(
     subject,

@@ -11,7 +11,7 @@ import { Failure, Notice } from '../../components/states';
 import { useSettled } from '../../hooks';
 import { links } from '../../navigation/links';
 import { navigate } from '../../navigation/location';
-import type { Start, Work } from './work';
+import { subjectOf, type Start, type Work } from './work';
 
 const RIGHTS_DELAY_MS = 300;
 
@@ -53,7 +53,7 @@ async function submitForReview(subject: string, work: Work, revised: Start['revi
 }
 
 function obstacleOf(work: Work, verdict: CheckResult | undefined, isOvertaken: boolean): string | undefined {
-  if (work.subject.trim() === '') return 'Name the subject first.';
+  if (work.subject === '') return 'Name the subject first.';
   if (work.schema.trim() === '') return 'Write a schema first.';
   if (isOvertaken || verdict?.stale) return 'Settle what the check says first.';
   if (verdict?.compatible === false) return 'Mend the findings first.';
@@ -99,15 +99,9 @@ interface Props {
   readonly onDone: () => void;
 }
 
-export function Submission({
-  start: { reviewRequired, revised },
-  work,
-  verdict,
-  isOvertaken,
-  onDescribe,
-  onDone,
-}: Props) {
-  const subject = work.subject.trim();
+export function Submission({ start, work, verdict, isOvertaken, onDescribe, onDone }: Props) {
+  const { reviewRequired, revised } = start;
+  const subject = subjectOf(start, work);
   const leave = (page: string) => {
     onDone();
     navigate(page);
@@ -126,7 +120,7 @@ export function Submission({
   const unchanged =
     sameAs === undefined ? undefined : `This is version ${sameAs}, so there is nothing to review.`;
   const action = (submit: typeof submitForReview, obstacle?: string) => ({
-    obstacle: denied ?? obstacleOf(work, verdict, isOvertaken) ?? obstacle,
+    obstacle: denied ?? obstacleOf({ ...work, subject }, verdict, isOvertaken) ?? obstacle,
     disabled: submission.isPending,
     onClick: () => submission.mutate({ submit, sent: work }),
   });

@@ -61,6 +61,9 @@ export function blankWork(subject: string, schemaType: SchemaType = 'AVRO'): Wor
   };
 }
 
+/** Spaces around a typed name are a slip. Those of an existing subject are part of its name. */
+export const subjectOf = ({ isNew }: Start, { subject }: Work) => (isNew ? subject.trim() : subject);
+
 export function useWork({ work: first, isNew, revised }: Start) {
   const [kept] = useState(() =>
     stored('sessionStorage', `${WORK_PREFIX}${JSON.stringify([first.subject, isNew, revised?.draft])}`),

@@ -3,6 +3,7 @@ import { useDenial } from '../../api/access';
 import { send } from '../../api/http';
 import { useGet } from '../../api/queries';
 import { Confirmation } from '../../components/Confirmation';
+import { Notice } from '../../components/states';
 import { links } from '../../navigation/links';
 import { navigate } from '../../navigation/location';
 import { Dependents } from './Dependents';
@@ -13,20 +14,41 @@ const WITHDRAWN =
   'It stops being the latest version, and producers can neither look it up nor register it again.';
 const STILL_RESOLVES = 'Its id keeps resolving, so data that was written with it stays readable.';
 
-const MOVES: Partial<Record<VersionState, { label: string; effect: string }>> = {
+const NEEDS_REVIEWER = 'This subject requires review, so only a reviewer can enable a version again.';
+
+interface Move {
+  readonly label: string;
+  readonly effect: string;
+  /** In its place, on a subject that requires review. */
+  readonly underReview?: string;
+}
+
+const CHECKED = 'It is checked against the enabled versions around it, and becomes live again.';
+
+const MOVES: Partial<Record<VersionState, Move>> = {
   enabled: {
     label: 'Enable',
-    effect: 'It is checked against the enabled versions around it, and becomes live again.',
+    effect: CHECKED,
+    underReview: `${CHECKED} This subject requires review, and enabling it is your approval.`,
   },
-  disabled: { label: 'Disable', effect: `${WITHDRAWN} ${STILL_RESOLVES} It can be enabled again.` },
+  disabled: {
+    label: 'Disable',
+    effect: `${WITHDRAWN} ${STILL_RESOLVES} It can be enabled again.`,
+    underReview: `${WITHDRAWN} ${STILL_RESOLVES} Only a reviewer can enable it again.`,
+  },
   archived: { label: 'Archive', effect: `${WITHDRAWN} ${STILL_RESOLVES} It cannot be enabled again.` },
 };
 
-export function VersionActions({ status: { subject, version, state, next } }: { status: VersionStatus }) {
+export function VersionActions({
+  status: { subject, version, state, next, history },
+}: {
+  status: VersionStatus;
+}) {
   const denial = useDenial(subject);
   const { readOnly } = useRules(subject);
   const { reviewRequired } = useGet(api.governance.getMetadata, { subject }).data ?? {};
-  const mayNotEnable = denial('write') ?? (reviewRequired ? denial('review') : undefined);
+  const mayNotEnable = reviewRequired && denial('review') ? NEEDS_REVIEWER : denial('write');
+  const withdrawal = history.at(-1);
   const isLive = state === 'enabled';
   const refusal = useDeletionRefusal(subject, { version, permanent: !isLive });
   const named = `version ${version} of ${subject}`;
@@ -53,7 +75,12 @@ export function VersionActions({ status: { subject, version, state, next } }: { 
                 send(api.governance.setVersionState, { subject, version, body: { state: to, reason } })
               }
             >
-              <p>{move.effect}</p>
+              {to === 'enabled' && withdrawal?.reason && (
+                <Notice tone="warning">
+                  {withdrawal.actor} disabled it: <span className="prose">{withdrawal.reason}</span>
+                </Notice>
+              )}
+              <p>{(reviewRequired && move.underReview) || move.effect}</p>
               {to !== 'enabled' && dependents}
             </Confirmation>
           )
