@@ -148,6 +148,15 @@ test('the history has the old and the new value of metadata', async () => {
   expect(events.at(-1).details).toEqual({ fields: 'owner', 'owner.old': 'sales', 'owner.new': 'billing' });
 });
 
+test('a level that is set together with a mode has its own event', async () => {
+  await client.governance.setSettings(subject, { level: 'NONE', mode: 'READONLY' });
+  const { events } = (await node.get(`/api/v1/events?subject=${subject}&type=config&type=mode`)).json;
+  expect(events).toMatchObject([
+    { type: 'config.updated', details: { compatibility: 'NONE' } },
+    { type: 'mode.updated', details: { mode: 'READONLY' } },
+  ]);
+});
+
 test("a subject inherits the registry's level, with or without other config, also through an alias", async () => {
   const put = (path: string, body: object) => node.request('PUT', path, body);
   const level = async () => (await client.governance.getSettings('alias')).level;

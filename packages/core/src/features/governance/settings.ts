@@ -1,11 +1,13 @@
 // A subject's level and mode, each either its own or inherited.
 import type { SubjectSettings, SubjectSettingsPatch } from '@schemalog/api';
 import { inheritLevel, setMode, updateConfig } from '../../decisions/configure';
+import { joinPlans } from '../../decisions/steps';
 import { type CompatibilityLevel } from '../../model/config';
 import { contextOf, joinSubject } from '../../model/subject';
 import type { EncodedRecord, Plan } from '../../plan';
 import { effectiveConfig, effectiveMode, levelAbove } from '../../queries/scopes';
 import type { Registry } from '../../registry';
+import { describeRecords } from '../events/describe';
 import { requireSubjectName } from './metadata';
 
 export function settingsOf(registry: Registry, subject: string): SubjectSettings {
@@ -52,11 +54,10 @@ export function updateSettings(
 ): Plan<SubjectSettings> {
   requireSubjectName(subject);
   const before = settingsOf(registry, subject);
-  return {
-    records: [
-      ...(level === undefined ? [] : levelRecords(registry, subject, level)),
-      ...(mode === undefined ? [] : setMode(registry, subject, mode ?? undefined, { force })),
-    ],
-    reply: { subject, level: changed(before.level, level), mode: changed(before.mode, mode) },
-  };
+  // Each has an event, or the mode's would hide the change of level.
+  const steps = [
+    level === undefined ? [] : levelRecords(registry, subject, level),
+    mode === undefined ? [] : setMode(registry, subject, mode ?? undefined, { force }),
+  ].map((records) => ({ records, reply: null, change: describeRecords(registry.state, records) }));
+  return joinPlans(steps, { subject, level: changed(before.level, level), mode: changed(before.mode, mode) });
 }
