@@ -160,7 +160,8 @@ describe('pull', () => {
   test('keeps what is not a schema, even with --force', async () => {
     const kept = { 'sample.json': '{"id": 1}', 'ci.yaml': 'a: [', 'README.md': 'Ours.' };
     const directory = folder({ ...kept, 'old.avsc': '"int"' });
-    await run(['pull', directory, 'Case', '--force']);
+    const { stderr } = await run(['pull', directory, 'Case', '--force']);
+    expect(stderr).toContain('Removed old.avsc');
     expect(readdirSync(directory).sort()).toEqual(
       [...Object.keys(kept), 'Case.avsc', 'schemalog.json'].sort(),
     );

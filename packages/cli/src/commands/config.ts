@@ -53,7 +53,9 @@ interface ConfigOptions extends RegistryOptions {
 
 export function define(command: Command, terminal: Terminal): void {
   command
-    .description('Show or change the config of a subject, or the default for all subjects.')
+    .description(
+      'Show or change the config of a subject, or the default of a context. That of :.__GLOBAL: holds for every context that sets none.',
+    )
     .argument('[subject]', 'such as orders-value')
     .option('--level <level>', COMPATIBILITY_LEVELS.join(', '), oneOf(COMPATIBILITY_LEVELS))
     .option(

@@ -14,7 +14,9 @@ interface ModeOptions extends RegistryOptions {
 
 export function define(command: Command, terminal: Terminal): void {
   command
-    .description('Show or change the mode of a subject, or the default for all subjects.')
+    .description(
+      'Show or change the mode of a subject, or the default of a context. That of :.__GLOBAL: holds for every context that sets none.',
+    )
     .argument('[subject]', 'such as orders-value')
     .option('--set <mode>', MODES.join(', '), oneOf(MODES))
     .option('--force', 'enter IMPORT although there are schemas')
@@ -23,7 +25,8 @@ export function define(command: Command, terminal: Terminal): void {
     .addHelpText(
       'after',
       examples(
-        ['schemalog mode --set READONLY', 'Freeze the registry'],
+        ['schemalog mode --set READONLY', 'Freeze the default context'],
+        ['schemalog mode :.__GLOBAL: --set READONLY', 'Freeze all that has no mode of its own'],
         ['schemalog mode orders-value', 'Show the mode that applies to one subject'],
       ),
     )

@@ -5,7 +5,7 @@ import { CommandError, examples, exitCodes, type Terminal } from '../command';
 import { loadFolder, planFolder } from '../folder/folder-options';
 import { describePlan } from '../folder/report';
 import { mapConcurrently } from '../io/concurrency';
-import { count, printable, printResult } from '../io/output';
+import { count, note, printable, printResult } from '../io/output';
 import { startProgress } from '../progress';
 import { layOut } from '../pull/layout';
 import { listSubjects, select } from '../pull/select';
@@ -30,7 +30,7 @@ export function define(command: Command, terminal: Terminal): void {
     .option('--prefix <text>', 'only the subjects that start with it')
     .option('--latest', 'only the latest versions, and the versions that they refer to')
     .option('--sensitive', 'write the values of sensitive metadata too')
-    .option('--force', 'replace the schema files and the manifest that the folder holds');
+    .option('--force', "first remove all the folder's schema files, of any subject, and its manifest");
   addRegistryOptions(command)
     .addHelpText(
       'after',
@@ -76,6 +76,8 @@ async function pull(
   );
   const files = layOut(selection, { context, inherited, sensitive });
   writeFolder(directory, files, replaced);
+  for (const path of replaced)
+    if (!files.has(path)) note(terminal, `Removed ${path}, which is no part of this pull.`);
 
   // The promise that it changes nothing at home is tried, not assumed.
   const plan = planFolder(selection.sandbox, terminal, loadFolder(directory, {}, terminal), {
