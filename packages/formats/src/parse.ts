@@ -12,6 +12,7 @@ import type * as Idl from './avro/idl';
 import type * as Skim from './avro/skim';
 import type * as Yaml from './json-text/yaml';
 import type { Outline } from './common/outline';
+import { avroDialect, jsonSchemaDialect, requireNothingDropped } from './json-text';
 import { modelOf } from './models';
 
 function onFirstUse<Module>(load: () => Module): () => Module {
@@ -32,7 +33,7 @@ const parsers: Record<SchemaType, () => Parser> = {
   PROTOBUF: () => protobuf().parseProtobuf,
 };
 
-function withoutMark(source: SchemaSource): SchemaSource {
+function withoutMark<Source extends { readonly text: string }>(source: Source): Source {
   return source.text.startsWith('\uFEFF') ? { ...source, text: source.text.slice(1) } : source;
 }
 
@@ -54,6 +55,16 @@ export function requireBuildable(schema: ParsedSchema, { registered = false } = 
   if (parsed?.type !== 'PROTOBUF') return;
   if (registered) protobuf().requireSoundRecords(parsed.model);
   else protobuf().requireBuildable(parsed.model);
+}
+
+/** Refuses JSON of which a registry stores only a part, as a bad merge or a stray brace leaves it. */
+export function requireWholeText(
+  source: Pick<SchemaSource, 'type' | 'text'>,
+  { maxDepth }: FormatLimits = defaultFormatLimits,
+): void {
+  const { type, text } = withoutMark(source);
+  if (type !== 'PROTOBUF')
+    requireNothingDropped(text, type === 'AVRO' ? avroDialect : jsonSchemaDialect, maxDepth);
 }
 
 /** What a text offers to other files and needs from them. Of a faulty text, as much as can be told. */

@@ -10,6 +10,7 @@ import { includeOption } from '../schemas/schema-input';
 import { entriesOf, withoutListedNeeds, type Entry } from './entries';
 import { linkFiles } from './link';
 import { mirrorRegistry } from './mirror';
+import { requireSoleManifest } from './other-manifests';
 import { Planner, type PlanOptions } from './plan';
 import { readFolder, rootsOfCopy, type Folder } from './read-folder';
 import type { ReportOptions } from './report';
@@ -60,7 +61,8 @@ export function loadFolder(
   { subject, include }: FolderOptions,
   terminal: Terminal,
 ): Entry[] {
-  const { files, manifest, notes } = readFolder(directory, subject, include);
+  const { files, manifest, own, notes } = readFolder(directory, subject, include);
+  requireSoleManifest(directory, manifest, own);
   for (const text of notes) note(terminal, text);
   if (files.length + manifest.readers.length === 0)
     throw usageError(`${directory} holds no .avsc, .avdl, .avpr, .proto, .json or .yaml file with a schema.`);

@@ -1,5 +1,5 @@
 // Which files a folder stands for: its own, and those under its import roots that it imports.
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync, type Stats } from 'node:fs';
 import { join, posix, relative, resolve, sep } from 'node:path';
 import { schemaTypeOfFile } from '@schemalog/client';
 import type { Pair } from '../io/arguments';
@@ -30,12 +30,24 @@ const BUF_SETTINGS = /(?:^|\/)buf(?:\.\w+)*\.yaml$/;
 export interface Folder {
   readonly files: readonly SchemaFile[];
   readonly manifest: Manifest;
+  /** The paths that are there for their own sake, not as dependencies. */
+  readonly own: readonly string[];
   /** Which files were left out though the manifest does not say so, and why. */
   readonly notes: readonly string[];
 }
 
 const holds = (root: string, path: string) => `${path}${sep}`.startsWith(join(root, sep));
 const isProto = (path: string) => schemaTypeOfFile(path) === 'PROTOBUF';
+
+/** Undefined for a link to nothing, or in a circle. */
+function targetOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ELOOP') throw error;
+    return undefined;
+  }
+}
 
 function listPaths(directory: string, start: string, isLeftOut: (path: string) => boolean): string[] {
   const paths: string[] = [];
@@ -52,7 +64,7 @@ function listPaths(directory: string, start: string, isLeftOut: (path: string) =
       const { name } = entry;
       const path = posix.join(within, name);
       if (name.startsWith('.') || NOT_SCHEMAS.has(name) || isLeftOut(path)) continue;
-      const kind = entry.isSymbolicLink() ? statSync(join(real, name), { throwIfNoEntry: false }) : entry;
+      const kind = entry.isSymbolicLink() ? targetOf(join(real, name)) : entry;
       if (kind?.isDirectory()) visit(path, [...ancestors, real]);
       else paths.push(path);
     }
@@ -96,6 +108,7 @@ class FolderReader {
     const isNamed = (path: string) =>
       manifest.claims(path) || manifest.placementsOf(path)[0]!.subject !== undefined;
     for (const path of candidates) if (!this.liesUnder(libraries, path) || isNamed(path)) this.take(path);
+    const own = files.map(({ path }) => path);
     // The loop also reaches the dependencies that it adds.
     for (const [at, file] of files.entries())
       if (file.schemaType === 'PROTOBUF') files[at] = this.withImports(file);
@@ -103,7 +116,12 @@ class FolderReader {
 
     const held = new Set(files.map(({ path }) => path));
     const unused = candidates.filter((path) => !held.has(path));
+    const likely = new Set(candidates);
     const notes = [
+      leftOut(
+        'they are links that lead nowhere',
+        listed.filter((path) => !likely.has(path) && !existsSync(join(base, path))),
+      ),
       leftOut(
         'they hold no schema',
         unused.filter((path) => this.taken.has(path)),
@@ -113,7 +131,7 @@ class FolderReader {
         unused.filter((path) => !this.taken.has(path)),
       ),
     ];
-    return { files, manifest, notes: notes.flat() };
+    return { files, manifest, own, notes: notes.flat() };
   }
 
   private liesUnder(roots: readonly string[], path: string): boolean {

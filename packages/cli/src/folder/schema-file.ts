@@ -2,7 +2,13 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { schemaTypeOfFile } from '@schemalog/client';
-import { InvalidSchemaError, outline, type Outline, type Position } from '@schemalog/formats';
+import {
+  InvalidSchemaError,
+  outline,
+  requireWholeText,
+  type Outline,
+  type Position,
+} from '@schemalog/formats';
 import { readSourceFile, UnreadableError } from '../io/input';
 import { isData, isSchemaDocument } from '../schemas/content-type';
 import { problem, type Problem } from '../schemas/problems';
@@ -93,9 +99,14 @@ export class SchemaReader {
       if (text.trim() === '') throw new UnreadableError('the file is empty');
       const found = schemas ? this.chosen(path, file, schemas) : [this.plain(path, file, text)];
       const mayBeData = !isClaimed && (language === 'yaml' || /\.json$/i.test(path));
-      if (!mayBeData || !found.some(({ schema }) => isData(schema))) return found;
-      const description = `This looks like data: no keyword makes it a schema. ${LEAVE_OUT} If it is one, give it a "$schema".`;
-      return refused(problem('NOT_A_SCHEMA', description, { line: 1, column: 1 }));
+      if (mayBeData && found.some(({ schema }) => isData(schema))) {
+        const description = `This looks like data: no keyword makes it a schema. ${LEAVE_OUT} If it is one, give it a "$schema".`;
+        return refused(problem('NOT_A_SCHEMA', description, { line: 1, column: 1 }));
+      }
+      // Here, because a change that is dropped leaves the file equal to its latest version.
+      for (const { schemaType: type, schema, origin } of found)
+        if (!origin) requireWholeText({ type, text: schema });
+      return found;
     } catch (error) {
       return refused(problemOf(file, error));
     }

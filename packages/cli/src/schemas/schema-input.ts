@@ -2,7 +2,7 @@
 import { schemaTypeOfFile, SerializationError } from '@schemalog/client';
 import { decodeSource } from '@schemalog/codecs/text';
 import type { RegistryClient, SchemaReference, SchemaType } from '@schemalog/client';
-import { InvalidSchemaError } from '@schemalog/formats';
+import { InvalidSchemaError, requireWholeText } from '@schemalog/formats';
 import { Option } from 'commander';
 import { CommandError, exitCodes, type Terminal } from '../command';
 import { countFromZero, oneOf, pair, repeated, subjectAndVersion, type Pair } from '../io/arguments';
@@ -51,20 +51,20 @@ export function detectType(file: string, text: string): SchemaType | undefined {
   return implied ?? typeOfContent(text);
 }
 
-function translatedInput(
-  file: string,
-  written: string,
-  type: SchemaType | undefined,
-  roots?: readonly string[],
-): SchemaText {
-  try {
+function schemaIn(file: string, written: string, type?: SchemaType, roots?: readonly string[]): SchemaText {
+  if (languageOf(file)) {
     const advice = 'Name one in a "schema" statement, or apply the file\'s folder';
     const { text, schemaType } = mainSchemaOf(translate(file, written, roots), advice);
     return { schema: text, schemaType: type ?? schemaType };
-  } catch (error) {
-    if (!(error instanceof InvalidSchemaError)) throw error;
-    throw new CommandError(printable(`${placeOf(file, error.position)}: ${error.reason}.`));
   }
+  const schemaType = type ?? detectType(file, written);
+  if (!schemaType)
+    throw new CommandError(
+      `${inputName(file)}: cannot tell the schema's type. Name the file .avsc, .json or .proto, or give --type.`,
+      exitCodes.usage,
+    );
+  requireWholeText({ type: schemaType, text: written });
+  return { schema: written, schemaType };
 }
 
 export async function readSchemaInput(
@@ -76,13 +76,12 @@ export async function readSchemaInput(
   const name = inputName(file);
   const schema = decodeSource(await readWhole(file, terminal), name);
   if (schema.trim() === '') throw new SerializationError(`${name}: the file is empty.`);
-  if (languageOf(file)) return translatedInput(file, schema, type, roots);
-  const schemaType = type ?? detectType(file, schema);
-  if (schemaType) return { schema, schemaType };
-  throw new CommandError(
-    `${name}: cannot tell the schema's type. Name the file .avsc, .json or .proto, or give --type.`,
-    exitCodes.usage,
-  );
+  try {
+    return schemaIn(file, schema, type, roots);
+  } catch (error) {
+    if (!(error instanceof InvalidSchemaError)) throw error;
+    throw new CommandError(printable(`${placeOf(name, error.position)}: ${error.reason}.`));
+  }
 }
 
 /** Pins each `--ref` to a version number, since not every registry takes `latest` there. */

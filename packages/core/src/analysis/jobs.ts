@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { ParsedSchema, SchemaSource } from '@schemalog/formats';
-import { fingerprint64, parsingCanonicalForm, requireBuildable } from '@schemalog/formats';
+import { fingerprint64, parsingCanonicalForm, requireBuildable, requireWholeText } from '@schemalog/formats';
 import type { TagEdit } from '../model/schema-request';
 import { compare } from './compare';
 import { nearest } from './nearest';
@@ -16,7 +16,7 @@ export interface PrepareJob {
   readonly normalize: boolean;
   /** Absent for an import, which is not validated. */
   readonly validation?: { readonly validateFields: boolean };
-  /** Our own routes also refuse what a compiler refuses. Confluent's keep its verdict. */
+  /** Our own routes also refuse what a compiler refuses, and a text that would lose a part. Confluent's keep its verdict. */
   readonly buildable?: boolean;
   readonly tagEdits?: readonly TagEdit[];
   /** Whether the result will be compared with stored versions. */
@@ -29,7 +29,10 @@ function equivalenceOf(schema: ParsedSchema): string {
 
 function prepareAnew(cache: ParseCache, job: PrepareJob): Prepared {
   let schema = cache.submitted(job.source, job);
-  if (job.buildable) requireBuildable(schema);
+  if (job.buildable) {
+    requireWholeText(job.source, cache.limits);
+    requireBuildable(schema);
+  }
   for (const { add, remove } of job.tagEdits ?? []) schema = schema.withTags(add, remove);
   if (job.validation) schema.validate(job.validation);
   if (job.normalize) schema = schema.normalize();

@@ -35,7 +35,7 @@ export class ParseCache {
   private readonly digests = new Map<string, string>();
 
   constructor(
-    private readonly limits: FormatLimits,
+    readonly limits: FormatLimits,
     maxBytes: number,
   ) {
     const maxSize = Math.ceil((maxBytes + 1) / 3);

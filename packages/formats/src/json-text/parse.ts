@@ -1,5 +1,6 @@
 import { createScanner, type JSONScanner } from 'jsonc-parser';
 import { FaultError, InvalidSchemaError, positionAt } from '../common/errors';
+import { printJson } from './print';
 import type { JsonArray, JsonNode, JsonObject } from './tree';
 
 export interface JsonDialect {
@@ -9,6 +10,8 @@ export interface JsonDialect {
   readonly trailingText: boolean;
   /** Allow bare `NaN` and `Infinity`. They become numbers spelled `NaN`, `Infinity` or `-Infinity`. */
   readonly nonFiniteNumbers: boolean;
+  /** Refuse what would be dropped: trailing text, and the first of two values of one key. */
+  readonly lossless?: boolean;
 }
 
 export const avroDialect: JsonDialect = { comments: true, trailingText: false, nonFiniteNumbers: false };
@@ -52,6 +55,7 @@ export class JsonTextError extends FaultError {
 }
 
 class TooDeepError extends JsonTextError {}
+class DroppedTextError extends JsonTextError {}
 
 /** As `parseJson`, but throws `InvalidSchemaError`. */
 export function parseSchemaJson(text: string, dialect: JsonDialect, maxDepth: number): JsonNode {
@@ -59,8 +63,27 @@ export function parseSchemaJson(text: string, dialect: JsonDialect, maxDepth: nu
     return parseJson(text, dialect, maxDepth);
   } catch (error) {
     if (!(error instanceof JsonTextError)) throw error;
-    const verdict = error instanceof TooDeepError ? 'cannot be read' : 'is not valid JSON';
-    throw new InvalidSchemaError(`The schema ${verdict}: ${error.reason}`, error.position);
+    throw invalidSchema(error);
+  }
+}
+
+function invalidSchema(error: JsonTextError): InvalidSchemaError {
+  const verdict =
+    error instanceof DroppedTextError
+      ? 'would lose a part'
+      : error instanceof TooDeepError
+        ? 'cannot be read'
+        : 'is not valid JSON';
+  return new InvalidSchemaError(`The schema ${verdict}: ${error.reason}`, error.position);
+}
+
+/** Throws `InvalidSchemaError` if the dialect drops a part of the text. Any other fault is left to the parser. */
+export function requireNothingDropped(text: string, dialect: JsonDialect, maxDepth: number): void {
+  try {
+    parseJson(text, { ...dialect, lossless: true }, maxDepth);
+  } catch (error) {
+    if (error instanceof DroppedTextError) throw invalidSchema(error);
+    if (!(error instanceof JsonTextError)) throw error;
   }
 }
 
@@ -85,9 +108,10 @@ class JsonReader {
     const end = this.scanner.getPosition();
     const extra = this.text.slice(end).search(/[^ \t\r\n]/);
     const gluedToScalar = extra === 0 && !'}]"'.includes(this.text.charAt(end - 1));
-    if (extra !== -1 && (!this.dialect.trailingText || gluedToScalar)) {
-      this.fail('there is more text after the end of the value', end + extra);
-    }
+    if (extra === -1) return root;
+    const reason = 'there is more text after the end of the value';
+    if (!this.dialect.trailingText || gluedToScalar) this.fail(reason, end + extra);
+    if (this.dialect.lossless) this.drop(`${reason}. Look for a closing brace too many`, end + extra);
     return root;
   }
 
@@ -118,8 +142,16 @@ class JsonReader {
     for (let at = this.next(); at !== token.closeBrace; at = this.afterElement(token.closeBrace, '}')) {
       if (at !== token.string) this.expected('a key in double quotes');
       const key = this.scanner.getTokenValue();
+      const keyOffset = this.scanner.getTokenOffset();
       if (this.next() !== token.colon) this.expected("':'");
-      members.set(key, this.value(this.next(), depth + 1));
+      const value = this.value(this.next(), depth + 1);
+      const earlier = this.dialect.lossless && members.get(key);
+      if (earlier && printJson(earlier) !== printJson(value))
+        this.drop(
+          `the key "${key.slice(0, 40)}" is written twice, with different values. Merge the two`,
+          keyOffset,
+        );
+      members.set(key, value);
     }
     return { kind: 'object', members, offset };
   }
@@ -182,6 +214,10 @@ class JsonReader {
     const found = this.text.slice(start, start + Math.min(this.scanner.getTokenLength(), 40));
     const kind: number = this.scanner.getToken();
     this.fail(`expected ${what} but ${kind === token.end ? 'the text ends' : `found '${found}'`}`);
+  }
+
+  private drop(reason: string, offset: number): never {
+    throw new DroppedTextError(reason, positionAt(this.text, offset));
   }
 
   private fail(reason: string, offset = this.scanner.getTokenOffset()): never {

@@ -80,7 +80,7 @@ class Library {
       for (const node of parsed.definitions) this.hoist(node, '', file);
       return parsed;
     }
-    const tree = parseSchemaJson(file.text, avroDialect, MAX_DEPTH);
+    const tree = parseSchemaJson(file.text, { ...avroDialect, lossless: true }, MAX_DEPTH);
     const [name, types = { kind: 'array', items: [] }] = [
       stringMember(tree, 'protocol'),
       member(tree, 'types'),
