@@ -8,5 +8,5 @@ export { compileSchema } from './compile';
 export * from './errors';
 export { parseExactJson, parseExactly, stringifyExactJson } from './exact-json';
 export { Misfit } from './misfit';
-export { ExactNumber, isHeldBy, isNumeric, shortestFloat } from './numbers';
+export { ExactNumber, isHeldBy, isNumeric, parseNumber, shortestFloat } from './numbers';
 export { repeatedKeyFault } from './repeated-keys';

@@ -397,3 +397,8 @@ test.each([1n, -1n])('a long is promoted to the nearest float, not by way of a d
   const bytes = written.encode(sign * (2n ** 60n + 2n ** 36n + 1n));
   expect(compiled('AVRO', '"float"').reading(written).decode(bytes)).toBe(Number(sign) * (2 ** 60 + 2 ** 37));
 });
+
+test('a duration has no other parts than its three', () => {
+  const duration = avro(logical('fixed', 'duration', { name: 'D', size: 12 }));
+  expect(() => duration.encode({ years: 4, months: 1, days: 1, milliseconds: 1 })).toThrow('years');
+});

@@ -203,3 +203,11 @@ test.each([
 ])('damaged bytes %#', (bytes, reason) => {
   expect(() => codec.decode(hex(bytes))).toThrow(reason);
 });
+
+test.each(['01', '-0'])('the map key %s is refused, as it would become another', (key) => {
+  for (const type of ['int32', 'sint64']) {
+    const map = compiled('PROTOBUF', `syntax = "proto3"; message M { map<${type}, bool> m = 1; }`).codec();
+    expect(thrownBy(() => map.encode({ m: { [key]: true } })).field).toBe(`m["${key}"]`);
+    expect(map.decode(map.encode({ m: { 0: true, '-10': true } }))).toEqual({ m: { 0: true, '-10': true } });
+  }
+});

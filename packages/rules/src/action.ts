@@ -39,7 +39,9 @@ function fitted(draft: Draft, { type, value }: Leaf, result: unknown): unknown {
         : result;
     }
   } else if (type === 'FLOAT' || type === 'DOUBLE') {
-    if (isNumber) return type === 'FLOAT' ? Math.fround(Number(result)) : Number(result);
+    const real = type === 'FLOAT' && isNumber ? Math.fround(Number(result)) : result;
+    // An infinity must be meant, not the result of rounding.
+    if (isNumber && Number.isFinite(Number(real)) === Number.isFinite(Number(result))) return Number(real);
   } else if (type === 'BYTES' || type === 'FIXED') {
     if (result instanceof Uint8Array) return Buffer.from(result.buffer, result.byteOffset, result.length);
   } else if (typeof result === typeof value) {

@@ -1,7 +1,7 @@
 // What a rule does not touch stays as it was, and what it should encrypt never stays in the clear.
 import { ExactNumber } from '@schemalog/codecs';
 import { Inspector } from '@schemalog/rules';
-import { condition, encrypt, json, PII, proto, sourceOf, transform, under } from './support';
+import { avro, condition, encrypt, json, onFields, PII, proto, sourceOf, transform, under } from './support';
 
 const jsonata = (expr) => transform(expr, { type: 'JSONATA' });
 const hex = (text: string) => Buffer.from(text, 'hex');
@@ -60,6 +60,29 @@ test.each([new ExactNumber('12345678901234567.89'), 12345678901234567891n])(
   },
 );
 
+describe('JSONata knows a number that a double would round for a number', () => {
+  const value = { id: 9007199254740993n, even: 2n ** 60n, total: new ExactNumber('-12345678901234567.89') };
+
+  test.each([
+    '(id ? "set" : "unset") = "set"',
+    'id and true',
+    'false or id',
+    '$boolean(id) and id.$boolean() and $not($not(id))',
+    '$type(id) = "number" and $type(total) = "number" and (id ~> $type()) = "number"',
+    'id = 9007199254740993 and id != 9007199254740992 and id != 0',
+    'even = 1152921504606846976 and even != 1152921504606846977',
+    'total = -12345678901234567.89 and total != -12345678901234567.88',
+    'id in [1, 9007199254740993] and $not(id in [9007199254740992])',
+  ])('%s', async (expr) => {
+    expect(await under(json({}), [condition(expr, { type: 'JSONATA' })]).stored(value)).toEqual(value);
+  });
+});
+
+test('a result that is too large for a float is no infinity', async () => {
+  const { write } = under(avro({ rate: 'float' }), [onFields(transform('value * 1e300'), [])]);
+  await expect(write({ rate: 1 })).rejects.toThrow('shop.Order.rate');
+});
+
 describe('nothing that is tagged stays in the clear', () => {
   const tagged = (rest = {}) => ({ 'confluent:tags': ['PII'], ...rest });
   const otherwise = { else: { properties: { guardian: tagged({ type: 'string' }) } } };
@@ -116,6 +139,35 @@ describe('nothing that is tagged stays in the clear', () => {
       'the extension card',
     ),
   );
+
+  test('under a tag that is no list', () =>
+    expectRefused(
+      avro({ card: { type: 'string', 'confluent:tags': 'PII' } }),
+      { card: 'x' },
+      'shop.Order.card',
+    ));
+
+  test('beside a $ref that switches it off', () => {
+    const card = { $ref: '#/definitions/any', properties: { code: tagged({ type: 'string' }) } };
+    const source = json({ card }, { definitions: { any: {} } });
+    return expectRefused(source, { card: { code: 'x' } }, '/card/properties/code');
+  });
+
+  test('in a branch for an integer with more digits than a double', async () => {
+    const whole = { properties: { n: { type: 'integer' }, code: tagged({ type: 'string' }) } };
+    const { write } = under(json({}, { anyOf: [whole, { minProperties: 9 }] }), [encrypt()]);
+    const payload = await write({ n: new ExactNumber('12345678901234567891.0'), code: 'secret' });
+    expect(payload.includes('secret')).toBe(false);
+  });
+
+  test('in a property that the metadata tags and the schema does not declare', async () => {
+    const contract = { ruleSet: { domainRules: [encrypt()] }, metadata: { tags: { '**.code': ['PII'] } } };
+    const { write, stored } = under(json({ card: { type: 'object' } }), contract);
+    await expect(write({ card: { code: 'x' } })).rejects.toMatchObject({ field: '$.card.code' });
+    await expect(write({ more: [{ code: 'x' }] })).rejects.toMatchObject({ field: '$.more.code' });
+    const harmless = { code: null, more: [{ note: 'x' }] };
+    expect(await stored(harmless)).toEqual(harmless);
+  });
 
   test('in an Any', async () => {
     const source = proto(`

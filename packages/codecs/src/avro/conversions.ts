@@ -1,7 +1,7 @@
 import { validLogicalType } from '@schemalog/formats';
 import type { AvroType } from '@schemalog/formats/avro';
 import type { CodecOptions } from '../codec';
-import { expected, isObject } from '../misfit';
+import { below, expected, isObject, Misfit } from '../misfit';
 import { bigDecimal, decimal, MAX_DECIMAL_DIGITS } from './decimals';
 import { date, timeOfDay, timestamp } from './times';
 import { uuidText } from '../framing';
@@ -54,6 +54,8 @@ const duration: Conversion = {
         throw expected(`a whole number of ${part}`, amount);
       raw.writeUInt32LE(amount, 4 * index);
     }
+    const other = Object.keys(value as object).find((key) => !DURATION_PARTS.includes(key));
+    if (other !== undefined) throw below(other, new Misfit('a duration has no such part'));
     return raw;
   },
 };

@@ -87,9 +87,11 @@ export function listField(field: DescField & { fieldKind: 'list' }, element: Ele
 
 /** The keys of an object are text, whatever the type of the map's. */
 function parseKey(type: ScalarType, text: string): unknown {
-  if (type === ScalarType.STRING || isLong(type)) return text;
+  if (type === ScalarType.STRING) return text;
   if (type === ScalarType.BOOL) return text === 'true' || (text === 'false' ? false : text);
-  return /^-?\d+$/.test(text) ? Number(text) : text;
+  // Two spellings of one number would be one entry.
+  if (/^(-0|0\d)/.test(text)) throw expected('an integer without a leading zero', text);
+  return !isLong(type) && /^-?\d+$/.test(text) ? Number(text) : text;
 }
 
 export function mapField(

@@ -122,16 +122,18 @@ export function requireReachable({ rule }: Step, model: Model): void {
   }
 }
 
+const OUT_OF_REACH = {
+  object: cannotEncrypt('an object; declare and tag the properties within it'),
+  Any: 'it lies within an Any, which no client enters, so its value would stay in the clear; give its message a field, or use ENCRYPT_PAYLOAD',
+  undeclared:
+    'the metadata tags it, but the schema does not declare it, so its value would stay in the clear',
+};
+
 /** Refuses what `requireReachable` cannot tell from the schema alone. */
 export function reachGuard({ rule }: Step): OutOfReach | undefined {
   if (!rule.tags?.length) return undefined;
   return (fullName, what) => {
-    throw new FieldFailure(
-      fullName,
-      what === 'Any'
-        ? 'it lies within an Any, which no client enters, so its value would stay in the clear; give its message a field, or use ENCRYPT_PAYLOAD'
-        : cannotEncrypt('an object; declare and tag the properties within it'),
-    );
+    throw new FieldFailure(fullName, OUT_OF_REACH[what]);
   };
 }
 

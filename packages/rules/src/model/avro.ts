@@ -57,6 +57,11 @@ export function strayAvroTag(root: AvroType, wanted: readonly string[]): string 
 
   if (holdsTag(root)) return 'the top of the schema';
   for (const record of records) {
+    const unlisted = record.fields.find(({ props }) => {
+      const tag = props.get('confluent:tags');
+      return tag?.kind === 'string' && wanted.includes(tag.value);
+    });
+    if (unlisted) return `${record.fullName}.${unlisted.name}, which is not in a list,`;
     const field = record.fields.find(({ type, props }) => holdsTag(type) && !isTagged(props));
     if (field) return `the type of ${record.fullName}.${field.name}`;
   }

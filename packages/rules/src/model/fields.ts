@@ -1,7 +1,7 @@
 // The fields that a rule applies to: in a value, and in the schema.
 import type { Rule } from '../contract';
 import type { Model } from './model';
-import { alternativesOf } from './shape';
+import { alternativesOf, isMembers, NULL } from './shape';
 import type { Definite, Field, LeafType, Members, RecordShape, Shape } from './shape';
 
 const JSON_ROOT = '$';
@@ -9,6 +9,14 @@ const JSON_ROOT = '$';
 const MAX_REPEATED_FIELDS = 20_000;
 const MAX_PLACES = 200_000;
 const MAX_ANY_DEPTH = 100;
+const UNTAGGED = { tags: [] };
+const OPEN_OBJECT: Shape = { kind: 'record', name: 'the object', fields: new Map() };
+const UNDESCRIBED: Shape = {
+  kind: 'choice',
+  branches: undefined,
+  pick: (value) =>
+    Array.isArray(value) ? { kind: 'list', inner: UNDESCRIBED } : isMembers(value) ? OPEN_OBJECT : NULL,
+};
 
 export interface NamedField {
   readonly field: Field;
@@ -33,7 +41,7 @@ export function applies({ tags: wanted }: Rule, tags: readonly string[]): boolea
 }
 
 /** Is told of what the rule should take and cannot reach, as only the value shows: `what` lies at that field. */
-export type OutOfReach = (fullName: string, what: 'object' | 'Any') => void;
+export type OutOfReach = (fullName: string, what: 'object' | 'Any' | 'undeclared') => void;
 
 export function leavesOf(model: Model, rule: Rule, value: unknown, outOfReach?: OutOfReach): Leaf[] {
   const leaves: Leaf[] = [];
@@ -54,8 +62,19 @@ export function leavesOf(model: Model, rule: Rule, value: unknown, outOfReach?: 
     const { rest, fields } = recordShape;
     if (rest)
       for (const key of Object.keys(record)) if (!fields.has(key)) visit(rest, record, key, path, outer);
-    const isUndescribed = fields.size === 0 && !rest && model.source.type === 'JSON';
-    if (isUndescribed && outer && Object.keys(record).length > 0) outOfReach?.(outer.fullName, 'object');
+    if (!outOfReach || model.source.type !== 'JSON' || (outer && rest)) return;
+    if (outer && fields.size === 0 && Object.keys(record).length > 0) outOfReach(outer.fullName, 'object');
+    if (model.hasMetadataTags) checkUndeclared(recordShape, record, path);
+  }
+
+  /** A glob may name a property that the schema allows without declaring it. */
+  function checkUndeclared({ fields, rest }: RecordShape, record: Members, path: string): void {
+    for (const key of Object.keys(record)) {
+      if (fields.has(key) || record[key] == null) continue;
+      const fullName = `${path}.${key}`;
+      if (applies(rule, model.tagsOf(UNTAGGED, fullName))) outOfReach?.(fullName, 'undeclared');
+      if (!rest && typeof record[key] === 'object') visit(UNDESCRIBED, record, key, fullName, undefined);
+    }
   }
 
   function visit(given: Shape, holder: Members, key: string | number, path: string, owner: Owner): void {

@@ -1,5 +1,5 @@
 // Several subschemas may describe one value. Its shape is what they say together, so each field is visited once.
-import { isNumeric } from '@schemalog/codecs';
+import { ExactNumber, isNumeric } from '@schemalog/codecs';
 import type { JsonNode, JsonSite as Site } from '@schemalog/formats';
 import { LRUCache } from 'lru-cache';
 import { isMembers, leaf, NULL } from './shape';
@@ -46,7 +46,8 @@ function everyBranch(site: Site): Site[] {
  * a reader must take the writer's branch while the string is still encrypted.
  */
 function mayFit(branch: Site, value: unknown, withProperties = true): boolean {
-  const type = typeOf(value);
+  // It may be whole, though it is not written so.
+  const type = value instanceof ExactNumber ? 'integer' : typeOf(value);
   return closure([branch]).every((site) => {
     const types = site.get('type')?.names() ?? [type];
     if (site.isFalse || !(types.includes(type) || (type === 'integer' && types.includes('number'))))
@@ -67,6 +68,7 @@ function mayFit(branch: Site, value: unknown, withProperties = true): boolean {
 
 /** Whether types, required properties and constants are all that the schema asks, and the value has them. */
 function surelyFits(schema: Site, value: unknown): boolean {
+  if (value instanceof ExactNumber) return false;
   const holds = ([{ key }, { role }]: ReturnType<Site['keywords']>[number], site: Site) => {
     if (key === 'const' || key === 'enum')
       return typeof value === 'string' || typeof value === 'boolean' || Number.isSafeInteger(value);
@@ -127,7 +129,10 @@ function tagsOf(site: Site): string[] {
 /** Subschemas that describe values, and that field rules never enter, in any client. */
 function unvisitedOf(site: Site): Site[] {
   const keywords = ['contains', 'unevaluatedProperties', 'unevaluatedItems'];
+  // Up to draft 7, a `$ref` switches off what stands beside it.
+  const switchedOff = site.get('properties') ? undefined : site.inside().get('properties');
   return [
+    ...(switchedOff?.inside().values() ?? []),
     ...site.dependencies('schemas').values(),
     ...keywords.flatMap((keyword) => site.get(keyword) ?? []),
   ];

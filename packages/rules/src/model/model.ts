@@ -62,8 +62,12 @@ export class Model {
     return (this.built ??= valuesOf(this.source, this.recordName));
   }
 
+  get hasMetadataTags(): boolean {
+    return this.globs.length > 0;
+  }
+
   /** Those in the schema's text, and those that its metadata gives by name. */
-  tagsOf({ tags }: Field, fullName: string): readonly string[] {
+  tagsOf({ tags }: Pick<Field, 'tags'>, fullName: string): readonly string[] {
     if (this.globs.length === 0) return tags;
     let added = this.tagsByName.get(fullName);
     if (!added) {

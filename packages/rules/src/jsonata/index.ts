@@ -1,14 +1,14 @@
-import { ExactNumber, stringifyExactJson } from '@schemalog/codecs';
+import { entryOf } from '@schemalog/formats';
 import jsonata from 'jsonata';
-import { requireTrue } from './action';
-import type { Action } from './action';
-import type { Step } from './contract';
-import { Budget, CHARS_PER_STEP, requireExpression, withTimeLimit } from './limits';
-import { isMembers } from './model/shape';
+import { requireTrue } from '../action';
+import type { Action } from '../action';
+import type { Step } from '../contract';
+import { Budget, CHARS_PER_STEP, requireExpression, withTimeLimit } from '../limits';
+import { isMembers } from '../model/shape';
+import { keepNumbersExact, nearest } from './numbers';
 
-/** No expression can spell these names. */
+/** No expression can spell this name. */
 const BUDGET = 'the budget';
-const EXACT_TEXT = 'the exact text';
 /** A node is asynchronous, and costs several times one of CEL. */
 const STEPS_PER_NODE = 4;
 const MAX_SEQUENCE_ITEMS = 2_000_000;
@@ -17,6 +17,8 @@ const QUADRATIC = [
   { name: 'distinct', signature: '<x:x>', pairsPerStep: 64 },
   { name: 'sort', signature: '<af?:a>', pairsPerStep: 1024 },
 ];
+/** Functions that ask only for a value's type or truth. */
+const TESTS = { boolean: '<x-:b>', not: '<x-:b>', type: '<x:s>' };
 
 type Builtin = { implementation: (this: jsonata.Focus, ...args: unknown[]) => unknown };
 
@@ -45,33 +47,10 @@ function sizeOf(value: unknown): number {
   return size;
 }
 
-function holdsExactNumber(value: unknown): boolean {
-  if (typeof value === 'bigint' || value instanceof ExactNumber) return true;
-  const isData = Array.isArray(value) || (isMembers(value) && value._jsonata_lambda !== true);
-  return isData && Object.values(value).some(holdsExactNumber);
-}
+const builtins = new Map<string, Promise<Builtin>>();
 
-/** `&` and `$string` would round a number that a double cannot hold, so their operands are printed beforehand. */
-function printExactly(node: unknown, seen = new Set<unknown>()): void {
-  if (typeof node !== 'object' || node === null || seen.has(node)) return;
-  seen.add(node);
-  for (const child of Object.values(node)) printExactly(child, seen);
-  const printed = (operand: unknown) =>
-    ({
-      type: 'function',
-      procedure: { type: 'variable', value: EXACT_TEXT },
-      arguments: [operand],
-    }) as jsonata.ExprNode;
-  const {
-    type,
-    value,
-    lhs,
-    rhs,
-    procedure,
-    arguments: args,
-  } = node as Omit<jsonata.ExprNode, 'value'> & { value: unknown };
-  if (type === 'binary' && value === '&') Object.assign(node, { lhs: printed(lhs), rhs: printed(rhs) });
-  if (type === 'function' && procedure?.value === 'string' && args?.[0]) args[0] = printed(args[0]);
+function builtin(name: string): Promise<Builtin> {
+  return entryOf(builtins, name, () => jsonata(`$${name}`).evaluate(null) as Promise<Builtin>);
 }
 
 function described(error: unknown): Error {
@@ -116,16 +95,18 @@ export function compileJsonata(
     if (typeof result === 'string' || Array.isArray(result)) budget.spend(result.length / CHARS_PER_STEP);
     if (sizeOf(result) > budget.steps) budget.spend(Infinity);
   });
-  printExactly(expression.ast());
-  expression.assign(EXACT_TEXT, (value: unknown) =>
-    holdsExactNumber(value) ? stringifyExactJson(value) : value,
-  );
+  keepNumbersExact(expression, text as string);
+  for (const [name, signature] of Object.entries(TESTS)) {
+    const test: Builtin['implementation'] = async function (value) {
+      return (await builtin(name)).implementation.call(this, nearest(value));
+    };
+    expression.registerFunction(name, test, signature);
+  }
   expression.registerFunction('clone', copyOf, '<(oa)-:o>');
   for (const { name, signature, pairsPerStep } of QUADRATIC) {
     const limited: Builtin['implementation'] = async function (items, ...others) {
       if (Array.isArray(items)) budgetIn(this.environment).spend(items.length ** 2 / pairsPerStep);
-      const builtin = (await jsonata(`$${name}`).evaluate(null)) as Builtin;
-      return builtin.implementation.call(this, items, ...others);
+      return (await builtin(name)).implementation.call(this, items, ...others);
     };
     expression.registerFunction(name, limited, signature);
   }
