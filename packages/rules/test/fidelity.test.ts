@@ -169,6 +169,21 @@ describe('nothing that is tagged stays in the clear', () => {
     expect(await stored(harmless)).toEqual(harmless);
   });
 
+  const card = { properties: { code: tagged({ type: 'string' }) } };
+  const declared = { properties: { myCard: { type: 'object' }, shop: { type: 'object' } } };
+
+  test.each([
+    { ...declared, patternProperties: { Card$: card } },
+    { allOf: [declared, { properties: { shop: {} }, additionalProperties: card }] },
+    { allOf: [declared, { patternProperties: { '^s': {} }, additionalProperties: card }] },
+  ])('in a declared property that %j describes a second time', async (schema) => {
+    const { write, read } = under(sourceOf('JSON', schema), [encrypt()]);
+    const value = { myCard: { code: 'secret' }, shop: { code: 'public' } };
+    const payload = await write(value);
+    expect([payload.includes('secret'), payload.includes('public')]).toEqual([false, true]);
+    expect(await read(payload)).toEqual(value);
+  });
+
   test('in an Any', async () => {
     const source = proto(`
       import "confluent/meta.proto"; import "google/protobuf/any.proto";

@@ -126,6 +126,32 @@ function tagsOf(site: Site): string[] {
   return site.inside().get('confluent:tags')?.names() ?? [];
 }
 
+/** What `patternProperties` or `additionalProperties` say of a name. A pattern that we cannot run may match or not. */
+function othersByName(site: Site): (name: string) => Site[] {
+  const { patternTest } =
+    // eslint-disable-next-line @typescript-eslint/no-require-imports -- rules for other formats do not need it
+    require('@schemalog/formats/json-schema') as typeof import('@schemalog/formats/json-schema');
+  const patterns = site
+    .list('patternProperties')
+    .map((schema) => ({ schema, test: patternTest(schema.key) }));
+  const additional = site.get('additionalProperties');
+  return (name) => {
+    const matching = patterns.filter(({ test }) => test?.(name) ?? true);
+    const isTaken = site.entries('properties').has(name) || matching.some(({ test }) => test);
+    return [...matching.map(({ schema }) => schema), ...(additional && !isTaken ? [additional] : [])];
+  };
+}
+
+function leadsToTag(sites: readonly Site[]): boolean {
+  const inner = (site: Site) => [
+    ...everyBranch(site),
+    ...itemsOf(site),
+    ...site.list('properties'),
+    ...othersOf(site),
+  ];
+  return closure(sites, inner).some((site) => tagsOf(site).length > 0);
+}
+
 /** Subschemas that describe values, and that field rules never enter, in any client. */
 function unvisitedOf(site: Site): Site[] {
   const keywords = ['contains', 'unevaluatedProperties', 'unevaluatedItems'];
@@ -189,7 +215,10 @@ export function jsonShape(root: Site): Shape {
       declarations.set(name, [...(declarations.get(name) ?? []), property]);
     }
     const fields = new Map<string, Property>();
-    for (const [name, declared] of declarations) {
+    // Only those with tags, since the others would blur the types that a property is declared with.
+    const tagging = sites.filter((site) => leadsToTag(othersOf(site))).map(othersByName);
+    for (const [name, own] of declarations) {
+      const declared = [...own, ...tagging.flatMap((othersFor) => othersFor(name))];
       const all = closure(declared, (site) => [...everyBranch(site), ...itemsOf(site)]);
       const tags = new Set(all.flatMap(tagsOf));
       fields.set(name, { name, tags: [...tags], shape: choice(declared), sites: all });
