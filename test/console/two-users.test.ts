@@ -252,6 +252,13 @@ describeInBrowser('two users', () => {
     await button(ann.getByRole('dialog'), 'Roll back to version 1').click();
     await card(ann, 'Version 3').waitFor();
     expect(await latest('taken')).toEqual(user());
+
+    // The text is the latest version now, so there is nothing to go back to.
+    await button(ann, 'New version').click();
+    await see(ann, 'Nothing would be registered: this is version 3 already.');
+    await button(ann, 'Register').click();
+    await see(ann, 'Nothing was registered: this is version 3 already.');
+    expect(await ann.getByRole('button', { name: /^Roll back/ }).count()).toBe(0);
   });
 
   test('a name without a live version is not passed off as free', async () => {

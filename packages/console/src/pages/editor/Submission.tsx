@@ -111,8 +111,8 @@ export function Submission({ start, work, verdict, isOvertaken, onDescribe, onDo
     (outcome) => 'page' in outcome && leave(outcome.page),
   );
   const outcome = submission.variables?.sent === work ? submission.data : undefined;
-  const sameAs =
-    outcome && 'sameAs' in outcome ? outcome.sameAs : verdict?.stale ? undefined : verdict?.sameAs;
+  const checked = verdict?.stale ? undefined : verdict?.sameAs;
+  const sameAs = checked ?? (outcome && 'sameAs' in outcome ? outcome.sameAs : undefined);
   const denied = useDenial(useSettled(subject, RIGHTS_DELAY_MS))('write');
   const needsReview = reviewRequired || verdict?.refusal?.error_code === REVIEW_REQUIRED;
   const isReviewed = needsReview || revised !== undefined;

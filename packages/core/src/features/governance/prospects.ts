@@ -4,6 +4,7 @@ import { purgeSubject, purgeVersion, softDeleteSubject, softDeleteVersion } from
 import { register, type Registration } from '../../decisions/register';
 import { Failure } from '../../failures';
 import type { VersionSelector } from '../../model/schema-request';
+import { holds } from '../../queries/holding';
 import { rightsIn, type Registry } from '../../registry';
 import { asSeenWith } from '../../rights/discretion';
 import { changesByRequest } from './review';
@@ -32,8 +33,12 @@ export function registrationProspects(
   const latest = registry.state.subjects.latest(registration.subject);
   const base = latestBase(registry.state, registration.subject);
   const changes = () => (latest ? changesByRequest(registry, latest, registration.request) : []);
+  const held = decided?.records.length === 0 ? decided.reply.version : undefined;
+  // After a rollback two versions hold it, and a registration finds the older.
+  const isLatest =
+    held && latest && holds(registry, latest, registration.request, registration.normalize === true);
   return {
-    sameAs: decided?.records.length === 0 ? decided.reply.version : undefined,
+    sameAs: isLatest ? latest.version : held,
     refusal: refusal?.error_code === INCOMPATIBLE ? undefined : refusal,
     stale: isStale(base, { baseVersion, baseId })
       ? { latestVersion: base.version, latestId: base.id, changes: changes() }
