@@ -125,6 +125,19 @@ describe('files and subjects', () => {
 });
 
 describe('settings', () => {
+  test('an alias cannot be given to two subjects', async () => {
+    const { text, client } = workspace({
+      'schemalog.json': { defaults: { aliases: ['member'] } },
+      'a.avsc': user(),
+      'b.avsc': user(),
+    });
+    expect(await text('apply')).toMatchObject({
+      exitCode: 1,
+      stdout: expect.stringMatching(/schemalog.json:\d+.*The alias member is given to \S*a too/),
+    });
+    expect(await client.listSubjects()).toEqual([]);
+  });
+
   test.each([
     [{ 'v2.avsc': { tags: { 'shop.User.mail': ['PII'] } } }, 'shop.User.mail', 'INVALID_SETTING'],
     [{ 'v2.avsc': [{ subject: 's', aliases: ['free', 'taken'] }] }, 'taken', 'INVALID_SETTING'],

@@ -187,6 +187,16 @@ test('mode freezes a subject and thaws it', async () => {
 });
 
 describe('rollback', () => {
+  test('names the rules that it ends', async () => {
+    const rule = { name: 'positive', kind: 'CONDITION', type: 'CEL', mode: 'WRITE', expr: 'true' };
+    for (const more of [{}, { ruleSet: { domainRules: [rule] } }])
+      await registry().request('POST', '/subjects/back-rules/versions', { schema: '"int"', ...more });
+    expect(await run(['rollback', 'back-rules', '1'])).toMatchObject({
+      exitCode: 0,
+      stderr: expect.stringContaining('The CEL rule positive of version 2 no longer applies'),
+    });
+  });
+
   test('makes an old version the latest, keeps the others, and does nothing when repeated', async () => {
     await withVersions('back-a', avroRecord('B', 'a'), avroRecord('B', 'b'));
     const result = await json(['rollback', 'back-a', '1']);

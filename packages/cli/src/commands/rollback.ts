@@ -3,9 +3,9 @@ import type { RegistryClient, SchemaInput, SchemaVersion } from '@schemalog/clie
 import type { Command } from 'commander';
 import { CommandError, examples, type Terminal } from '../command';
 import { wholeNumber } from '../io/arguments';
-import { printable, printResult } from '../io/output';
+import { note, printable, printResult } from '../io/output';
 import { addRegistryOptions, withClient, type RegistryOptions } from '../registry-options';
-import { contractOf } from '../schemas/contract';
+import { contractOf, rulesOf } from '../schemas/contract';
 import { findProblems, incompatibility, isIncompatible } from '../schemas/registration';
 
 /** Asks for a new version even though an older one is the same. */
@@ -35,6 +35,13 @@ export function define(command: Command, terminal: Terminal): void {
         const before = await client.getVersion(subject);
         const latest = isSame(wanted, before) ? before : await restore(client, wanted, before);
         const changed = latest.version !== before.version;
+        const kept = new Set(rulesOf(latest.ruleSet).map(({ name }) => name));
+        for (const { name, type } of rulesOf(before.ruleSet))
+          if (!kept.has(name))
+            note(
+              terminal,
+              `The ${type} rule ${name} of version ${before.version} no longer applies, since version ${version} lacks it.`,
+            );
         const place = `version ${latest.version}, id ${latest.id}`;
         const line = changed
           ? `Version ${version} of ${subject} is the latest again, as ${place}. Nothing was deleted.`

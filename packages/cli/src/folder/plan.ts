@@ -60,6 +60,7 @@ export class Planner {
   private readonly openings = new Map<readonly Entry[], Opening>();
   /** An alias can lead two names to one subject. */
   private readonly claims = new Map<string, Entry>();
+  private readonly aliasOwners = new Map<string, string>();
   private readonly normalize: boolean;
 
   constructor(
@@ -135,6 +136,7 @@ export class Planner {
 
   private open(subject: string, last: Entry): Opening {
     const { sandbox } = this;
+    this.claimAliases(subject, last);
     if (this.options.ignoreModes && effectiveMode(sandbox.state, subject) !== 'READWRITE')
       sandbox.putMode(subject, 'READWRITE');
     const unmanaged = unmanagedSettings(sandbox, subject, last.settings);
@@ -143,6 +145,18 @@ export class Planner {
       unmanaged,
       writes: alignSettings(sandbox, subject, last),
     };
+  }
+
+  /** Two subjects would take an alias from each other in every run. */
+  private claimAliases(subject: string, { settings: { aliases = [] } }: Entry): void {
+    for (const [at, alias] of aliases.entries()) {
+      const owner = entryOf(this.aliasOwners, qualify(alias, contextOf(subject)), () => subject);
+      if (owner !== subject)
+        throw new SettingError(
+          ['aliases', at],
+          `The alias ${alias} is given to ${owner} too. Give it to one subject.`,
+        );
+    }
   }
 
   /** The last file must be the latest version. An earlier one must be no older than the file before it. */

@@ -1,6 +1,9 @@
-import type { SchemaInput } from '@schemalog/client';
+import type { RuleSet, SchemaInput } from '@schemalog/client';
 
 export const VERSION_STAMP = 'confluent:version';
+export const RULE_LISTS = ['migrationRules', 'domainRules', 'encodingRules'] as const;
+
+export const rulesOf = (ruleSet: RuleSet = {}) => RULE_LISTS.flatMap((list) => ruleSet[list] ?? []);
 
 function unlessEmpty<T extends object>(parts: T | undefined): T | undefined {
   const isFilled = (part: unknown) =>

@@ -1,8 +1,8 @@
 // What a manifest says of a subject besides its name. What it leaves undefined stays as the registry has it.
 import type { ConfigPatch, Metadata, RuleSet } from '@schemalog/client';
+import { RULE_LISTS, rulesOf } from '../../schemas/contract';
 import type { WrittenSettings } from './shape';
 
-const RULE_LISTS = ['migrationRules', 'domainRules', 'encodingRules'] as const;
 const VERSION_KEYS = new Set(['metadata', 'tags', 'ruleSet']);
 
 export interface Settings extends Omit<WrittenSettings, 'level' | 'config' | 'ruleSet'> {
@@ -53,7 +53,7 @@ function mergeMetadata(base: Metadata, layer: Metadata): Metadata {
 }
 
 function mergeRules(base: RuleSet, layer: RuleSet): RuleSet {
-  const replaced = new Set(RULE_LISTS.flatMap((list) => layer[list] ?? []).map(({ name }) => name));
+  const replaced = new Set(rulesOf(layer).map(({ name }) => name));
   const lists = RULE_LISTS.map((list) => [
     list,
     [...(base[list] ?? []).filter(({ name }) => !replaced.has(name)), ...(layer[list] ?? [])],
