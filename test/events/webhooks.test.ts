@@ -121,6 +121,8 @@ test.each([
   [{ url: 'ftp://127.0.0.1/HIDDEN' }, 'ci.url must be'],
   [{ url: 'http://127.0.0.1:1', secret: 'HIDDEN' }, 'ci.secret must be'],
   [{ url: 'http://127.0.0.1:1', subject: 'HIDDEN' }, 'ci.subject is unknown'],
+  [{ url: 'http://127.0.0.1:1', types: 'config,version.HIDDEN' }, 'version.registered, version.deleted'],
+  [{ url: 'http://127.0.0.1:1', types: 'HIDDEN' }, 'ci.types has an entry that no event matches'],
 ])('the webhook %j refuses start-up', async (members, message) => {
   const { exitCode, stderr } = await schemalog(
     'serve',

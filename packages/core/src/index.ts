@@ -5,6 +5,7 @@ export { StateFromApi } from './backup/from-api';
 export { abandonRestore, openRestore, restoreUnfinished } from './backup/open-restore';
 export * from './backup/restore';
 export { takeSnapshot } from './backup/snapshot';
+export * from './event-types';
 export * from './plan';
 export * from './decisions/configure';
 export * from './decisions/delete';

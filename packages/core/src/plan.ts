@@ -1,3 +1,5 @@
+import type { EventType } from './event-types';
+
 /** A record as it goes to the log. A null value is a tombstone. */
 export interface EncodedRecord {
   readonly key: Buffer;
@@ -15,7 +17,7 @@ export interface LoggedRecord {
 /** What a write did, as its event in the history tells it. */
 export interface Change {
   /** A noun and a past participle, such as `version.registered`. */
-  readonly type: string;
+  readonly type: EventType;
   /** The subject or scope that was changed, which decides who may read the event. Empty for the whole registry. */
   readonly subject: string;
   /** A few small facts, such as a version number. Never a schema's text or a secret. */

@@ -229,7 +229,7 @@ export class Session {
       await this.write({ begun: true, cursor: undefined, trouble: undefined }, (state) =>
         isDescribed ? withOwnEvents(state, batch, origin) : batch,
       );
-    const event = { type: 'mirror.copied', subject: ROOT_SCOPE, details: copy.counts, ...origin };
+    const event = { type: 'mirror.copied' as const, subject: ROOT_SCOPE, details: copy.counts, ...origin };
     const events: Told[] = [
       ...copy.events,
       ...(copy.size > 0 && !isDescribed ? [{ event, timestamp: origin.timestamp }] : []),

@@ -50,7 +50,7 @@ export function overlaid<Base extends object, Changes extends object>(
   return { ...base, ...Object.fromEntries(given) } as Base & Changes;
 }
 
-export function tableChange(type: string, table: TableName, details?: Change['details']): Change {
+export function tableChange(type: Change['type'], table: TableName, details?: Change['details']): Change {
   return {
     type,
     subject: tableSubject(table),

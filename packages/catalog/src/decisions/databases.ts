@@ -16,7 +16,7 @@ function requireAllowed(registry: Registry, action: Action, name: string): void 
   requireWritable(registry.state, databaseSubject(name));
 }
 
-function changeOf(verb: string, { name }: Database): Change {
+function changeOf(verb: 'created' | 'altered' | 'dropped', { name }: Database): Change {
   return { type: `database.${verb}`, subject: databaseSubject(name), details: { database: name } };
 }
 

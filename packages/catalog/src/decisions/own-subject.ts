@@ -11,7 +11,11 @@ const CONTEXT_SCOPE = joinSubject(CATALOG_CONTEXT, '');
 /** Engines change columns freely. The level is the context's, so that one setting can change it for all tables. */
 function defaultToNoChecks(state: RegistryState, add: AddStep): void {
   if (state.configs.get(CONTEXT_SCOPE)?.compatibilityLevel) return;
-  const change = { type: 'config.updated', subject: CONTEXT_SCOPE, details: { compatibility: 'NONE' } };
+  const change = {
+    type: 'config.updated' as const,
+    subject: CONTEXT_SCOPE,
+    details: { compatibility: 'NONE' },
+  };
   add({ ...updateConfig(state, CONTEXT_SCOPE, { compatibilityLevel: 'NONE' }), change });
 }
 
@@ -50,7 +54,11 @@ export function moveVersions(
   if (state.subjects.latest(subject) || governanceOf(state).metadata.has(subject)) return undefined;
   const config = state.configs.get(from);
   if (config && !state.configs.has(subject)) {
-    const change = { type: 'config.updated', subject, details: { compatibility: config.compatibilityLevel } };
+    const change = {
+      type: 'config.updated' as const,
+      subject,
+      details: { compatibility: config.compatibilityLevel },
+    };
     add({ ...updateConfig(state, subject, config), change });
   }
   const rows = state.subjects.liveRows(from);

@@ -1,4 +1,4 @@
-import type { EncodedRecord, Plan, Registry, RegistryState } from '@schemalog/core';
+import type { EncodedRecord, Plan, Registry, RegistryState, EventType } from '@schemalog/core';
 import { joinPlans, quote, sameJson } from '@schemalog/core';
 import { checkedColumns, sameShape } from '../columns';
 import { catalogFailures } from '../failures';
@@ -36,8 +36,12 @@ class PartitionWrite {
   readonly names: string[] = [];
   private readonly layouts: LayoutLedger;
   private readonly current: Columns;
-  private readonly events: { type: string; records: EncodedRecord[]; partitions: string[]; chars: number }[] =
-    [];
+  private readonly events: {
+    type: EventType;
+    records: EncodedRecord[];
+    partitions: string[];
+    chars: number;
+  }[] = [];
   private plainLayout: string | undefined;
 
   constructor(
@@ -63,7 +67,7 @@ class PartitionWrite {
     };
   }
 
-  put(type: string, partition: StoredPartition, replaced?: StoredPartition): void {
+  put(type: EventType, partition: StoredPartition, replaced?: StoredPartition): void {
     if (replaced) this.layouts.leave(replaced);
     const records = [...this.layouts.enter(partition), partitionRecord(this.table.id, partition)];
     this.report(type, partition.name, records);
@@ -91,7 +95,7 @@ class PartitionWrite {
     return [inherited, this.current].find((each) => sameShape(columns, each.columns)) ?? { columns };
   }
 
-  private report(type: string, name: string, records: readonly EncodedRecord[]): void {
+  private report(type: EventType, name: string, records: readonly EncodedRecord[]): void {
     let event = this.events.at(-1);
     if (event?.type !== type || event.chars + name.length > MAX_EVENT_CHARS)
       this.events.push((event = { type, records: [], partitions: [], chars: 0 }));

@@ -87,7 +87,7 @@ export function acknowledgeLoss(
   const loss = requireLoss(state, name);
   if (loss.acknowledgedBy !== undefined) return { records: [], reply: loss };
   const reply = { ...loss, acknowledgedBy: actor, acknowledgedAt: at };
-  const change = { type: 'loss.acknowledged', subject: ROOT_SCOPE, details: { name } };
+  const change = { type: 'loss.acknowledged' as const, subject: ROOT_SCOPE, details: { name } };
   return { records: [lossRecord(reply)], reply, change };
 }
 

@@ -293,7 +293,7 @@ export function register(registry: Registry, given: Registration): Plan<Register
   const schema = { context, id, ...guidFor(state, candidate), type, text, references, metadata, ruleSet };
   const reply = { subject, version, schema };
   const records = [...newVersionRecords(state, reply), ...noteGap(state, context, id)];
-  const reuse = { type: 'id.reused', subject, details: { version, id } };
+  const reuse = { type: 'id.reused' as const, subject, details: { version, id } };
   return {
     records,
     earlierChanges: wasUsed(state, context, id) ? [{ change: reuse, after: records.length }] : undefined,

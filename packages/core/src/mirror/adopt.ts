@@ -102,7 +102,8 @@ export type Step = EncodedRecord | Told;
 /** Undefined for an event of something that is not mirrored. */
 export function retell(stored: StoredEvent, mirror: Mirror, projection: Projection): Told | undefined {
   const { timestamp } = stored;
-  const event = eventView(stored);
+  // A type that only the source's release has is passed on as it is.
+  const event = eventView(stored) as Told['event'];
   if (event.type.startsWith('mirror.')) return undefined;
   if (isWhole(mirror)) return { event, timestamp };
   if (event.subject === '' || !projection.takes(event.subject)) return undefined;

@@ -1,4 +1,5 @@
 import { createSecretKey, type KeyObject } from 'node:crypto';
+import { eventFilterChoices } from '@schemalog/core';
 import type { EventSettings, Webhook } from '@schemalog/node';
 import type { Findings } from './review';
 import { splitList } from './value-types';
@@ -31,6 +32,10 @@ function readWebhook(name: string, members: ReadonlyMap<string, string>, problem
     );
   }
   const list = (member: string) => splitList(members.get(`${name}.${member}`) ?? '');
+  // The cursor would pass the events that were meant, and nothing would count them as lost.
+  const choices = list('types').map(eventFilterChoices).find(Boolean);
+  if (choices)
+    problems.push(`${FAMILY}${name}.types has an entry that no event matches. Use ${choices.join(', ')}.`);
   return url && secrets
     ? [{ name, url, secrets, types: list('types'), subjectPrefixes: list('subjects') }]
     : [];

@@ -59,7 +59,7 @@ export function requireRule(view: View, name: string): AccessRule {
   throw ruleNotFound(`The access rule ${quote(name)} was not found.`);
 }
 
-function changeOf(type: string, { name, users, groups, actions, subjects }: AccessRule): Change {
+function changeOf(type: Change['type'], { name, users, groups, actions, subjects }: AccessRule): Change {
   const lists = Object.entries({ users, groups, actions, subjects }).map(
     ([field, entries]) => [field, wholeSlice(entries.join(','), 0, MAX_DETAIL_CHARS) || undefined] as const,
   );

@@ -28,8 +28,8 @@ function rankOf({ type }: Change): number {
   return rank === -1 ? PRECEDENCE.length : rank;
 }
 
-function updatedOrDeleted(noun: string, value: JsonObject | undefined): string {
-  return `${noun}.${value ? 'updated' : 'deleted'}`;
+function updatedOrDeleted<Noun extends string>(noun: Noun, value: JsonObject | undefined) {
+  return `${noun}.${value ? 'updated' : 'deleted'}` as const;
 }
 
 /** Nothing for a record that only restates what the state holds, to overrule another product's. */
@@ -60,7 +60,8 @@ function describeOwn(
     const change = extension.describe?.(own.kind, own.name, value);
     if (change) return change;
   }
-  return { type: updatedOrDeleted(own.kind, value), subject: ROOT_SCOPE };
+  // A record that no feature describes is still told of, under its kind.
+  return { type: updatedOrDeleted(own.kind, value) as Change['type'], subject: ROOT_SCOPE };
 }
 
 function describeRecord(

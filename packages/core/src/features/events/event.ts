@@ -24,7 +24,8 @@ export interface StoredEvent {
   readonly json: string;
 }
 
-interface EventValue extends Change, Omit<Origin, 'timestamp'> {
+interface EventValue extends Omit<Change, 'type'>, Omit<Origin, 'timestamp'> {
+  readonly type: string;
   readonly seq: number;
   readonly ts: number;
 }

@@ -2,6 +2,7 @@
 import type { Draft as DraftStatus, SchemaInput, Revision } from '@schemalog/api';
 import type { Registered } from '../../decisions/register';
 import { register } from '../../decisions/register';
+import type { EventType } from '../../event-types';
 import { failures, quote } from '../../failures';
 import type { JsonObject } from '../../model/input';
 import { compareText, sortedSet } from '../../model/input';
@@ -147,12 +148,12 @@ function makeRoom(state: RegistryState, subject: string) {
   );
 }
 
-function stored(state: RegistryState, draft: Draft, happened: string, reason?: string): Plan<DraftStatus> {
+function stored(state: RegistryState, draft: Draft, type: EventType, reason?: string): Plan<DraftStatus> {
   return {
     records: [draftRecord(draft)],
     reply: draftStatus(state, draft),
     change: {
-      type: `draft.${happened}`,
+      type,
       subject: draft.subject,
       details: { draft: draft.draft, state: draft.state, reason },
     },
@@ -184,7 +185,7 @@ export function submitDraft(
     revision: 1,
     base: latestBase(state, subject),
   };
-  const plan = stored(state, draft, 'submitted', reason);
+  const plan = stored(state, draft, 'draft.submitted', reason);
   return { ...plan, records: [...makeRoom(state, subject), ...plan.records] };
 }
 
@@ -217,7 +218,7 @@ export function reviseDraft(
     revision: before.revision + 1,
     base: latestBase(registry.state, subject),
   };
-  return stored(registry.state, revised, 'revised', reason);
+  return stored(registry.state, revised, 'draft.revised', reason);
 }
 
 /** A version that has come to hold the schema in the meantime keeps its own past too. */
@@ -263,10 +264,12 @@ function enable(registry: Registry, before: Draft, draft: Draft, move: Move & Se
   };
 }
 
-const DRAFT_EVENTS = new Map<VersionState, string>([
-  ['start_review', 'review_started'],
-  ['changes_required', 'rejected'],
-  ['reviewed', 'approved'],
+const DRAFT_EVENTS = new Map<VersionState, EventType>([
+  ['start_review', 'draft.review_started'],
+  ['changes_required', 'draft.rejected'],
+  ['reviewed', 'draft.approved'],
+  ['archived', 'draft.archived'],
+  ['deleted', 'draft.deleted'],
 ]);
 
 export function moveDraft(
@@ -299,7 +302,7 @@ export function moveDraft(
   const reviewers = isVerdict ? sortedSet([...others, move.actor]) : before.reviewers;
   const draft = { ...before, state: move.state, reviewers, base, history: withSteps(before.history, step) };
   if (move.state === 'enabled') return enable(registry, before, draft, move);
-  return stored(state, draft, DRAFT_EVENTS.get(move.state) ?? move.state, move.reason);
+  return stored(state, draft, DRAFT_EVENTS.get(move.state)!, move.reason);
 }
 
 /** A comment is a step of the history that leaves the state as it is. */
@@ -319,7 +322,7 @@ export function commentOnDraft(
     );
   }
   const history = withSteps(draft.history, { state: draft.state, actor, at, reason: text });
-  return stored(state, { ...draft, history }, 'commented', text);
+  return stored(state, { ...draft, history }, 'draft.commented', text);
 }
 
 /** Removes a draft in any state, with its history. */
@@ -332,7 +335,7 @@ export function discardDraft(
   const draft = requireDraft(state, subject, id);
   requireRevision(draft, seen);
   requireWritable(state, subject);
-  return { ...stored(state, draft, 'discarded'), records: draftTombstones(state, draft) };
+  return { ...stored(state, draft, 'draft.discarded'), records: draftTombstones(state, draft) };
 }
 
 /** The actor of every request that no login names. */

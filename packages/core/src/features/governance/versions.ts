@@ -12,6 +12,7 @@ import { incompatible } from '../../queries/explanations';
 import { resolveSource } from '../../queries/references';
 import { effectiveConfig, requireWritable } from '../../queries/scopes';
 import { LIVE_OR_DELETED, requireVersion, subjectNotFound } from '../../queries/versions';
+import type { EventType } from '../../event-types';
 import type { Registry } from '../../registry';
 import { rightsIn } from '../../registry';
 import type { RegistryState } from '../../state/registry-state';
@@ -61,7 +62,11 @@ export function describeVersion(
 ): Plan<VersionStatus> {
   const note = { ...requireNote(state, subject, version), description };
   requireWritable(state, subject);
-  const change = { type: 'version.described', subject, details: { version: note.version, id: note.id } };
+  const change = {
+    type: 'version.described' as const,
+    subject,
+    details: { version: note.version, id: note.id },
+  };
   return { records: [noteRecord(note)], reply: statusOf(note), change };
 }
 
@@ -127,7 +132,8 @@ export function moveVersion(
     records: moveRecords(registry, row, note),
     reply: statusOf(note),
     change: {
-      type: `version.${move.state}`,
+      // The transition has ruled out a draft's states.
+      type: `version.${move.state}` as EventType,
       subject,
       details: { version, id, from: before.state, reason: move.reason },
     },

@@ -52,7 +52,7 @@ const report = operation(
       table: table.name,
       partitions: edits[0] && partitions.map((each) => each.name),
     };
-    const change = { type: 'rows.inserted', subject: tableSubject(table), details };
+    const change = { type: 'rows.inserted' as const, subject: tableSubject(table), details };
     return { records, change, reply: inserts.map(() => eventsOf(registry.state).lastSequence + 1) };
   },
 );
