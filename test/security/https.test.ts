@@ -2,6 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { once } from 'node:events';
 import { get, request } from 'node:https';
+import { connect } from 'node:net';
 import { diagnose } from '@schemalog/server';
 import { freePort } from '../../scripts/src/services';
 import { eventually, onFile, onKafka, startRegistry } from '../support/registry';
@@ -97,6 +98,51 @@ describeNeeding(certificateTools, 'a node with HTTPS', () => {
 
     await eventually(() => expect(stream.destroyed).toBe(true));
     await expect(call(`${secureUrl}/subjects`, { ca: root.cert, session })).rejects.toThrow();
+  });
+
+  test('ends the connections of an authority that leaves the trust store, and no others', async () => {
+    const [kept, removed] = [certify('/CN=kept'), certify('/CN=removed')];
+    const own = certify('/CN=node', { issuer: kept });
+    const trustStore = fileOf(kept.cert + removed.cert);
+    const { secureUrl, register } = await startSecured({
+      ...onFile(),
+      'ssl.keystore.location': fileOf(own.key + own.chain),
+      'ssl.truststore.location': trustStore,
+      'ssl.client.authentication': 'REQUIRED',
+      'schemalog.certificate.check.ms': 50,
+    });
+    async function follow({ key, chain }, padding = '') {
+      const seen = { text: '', closed: false, session: undefined };
+      const tls = { ca: kept.cert, key, cert: chain + padding, agent: false };
+      const sent = get(`${secureUrl}/api/v1/events`, { ...tls, headers: { Accept: 'text/event-stream' } });
+      sent.on('socket', (socket) => socket.on('session', (ticket) => (seen.session = ticket)));
+      const [response] = await once(sent, 'response');
+      response.on('data', (part) => (seen.text += part)).on('error', () => undefined);
+      response.on('close', () => (seen.closed = true));
+      return seen;
+    }
+    const between = certify('/CN=between', { issuer: kept, authority: true });
+    const staying = await follow(certify('/CN=a', { issuer: between }));
+    const former = certify('/CN=b', { issuer: removed });
+    // Showing a trusted certificate along with one's own is not being issued by it.
+    const leaving = await follow(former, kept.cert);
+    const early = connect(Number(new URL(secureUrl).port), '127.0.0.1').on('error', () => undefined);
+    const earlyClosed = new Promise((resolve) => early.on('close', () => resolve('closed')));
+    await once(early, 'connect');
+    await call(`${secureUrl}/subjects`, { ca: kept.cert, key: own.key, cert: own.chain });
+
+    writeFileSync(trustStore, kept.cert);
+
+    await eventually(() => expect(leaving.closed).toBe(true));
+    // A connection that was accepted earlier would finish its handshake under the old store.
+    const late = { ca: kept.cert, key: former.key, cert: former.chain, socket: early };
+    const answer = call(`${secureUrl}/subjects`, late).catch(() => 'closed');
+    expect(await Promise.race([earlyClosed, answer])).toBe('closed');
+    await register('later', '"int"');
+    await eventually(() => expect(staying.text).toContain('later'));
+    await expect(
+      call(`${secureUrl}/subjects`, { ca: kept.cert, session: leaving.session }),
+    ).rejects.toThrow();
   });
 
   test('does not start with a wrong password, and does not print it', async () => {

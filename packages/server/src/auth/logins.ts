@@ -8,7 +8,7 @@ import { forwardingOf } from '../forwarding';
 import type { RequestHead } from '../forwarding';
 import type { LoginSettings } from '../settings/logins';
 import { principalOf } from '../settings/principal-rules';
-import { peerCertificate } from '../tls/certificates';
+import { peerCertificate } from '../tls/client-certificates';
 import type * as PasswordFileModule from './password-file';
 import type * as TokensModule from './tokens';
 import { forbidden, isUsableName, unauthorized, type Verified, VerifiedCache } from './verified';

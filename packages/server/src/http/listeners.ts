@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { StartupError } from '@schemalog/node';
 import type { Listener, ListenerTls, Settings } from '../settings';
-import { closeAtExpiry, type Certificates } from '../tls';
+import { closeAtExpiry, closeWhenUntrusted, type Certificates } from '../tls';
 import { ConnectionLimits, serverOptions } from './connection-limits';
 import { answerHalfClosed } from './half-close';
 import { LeanLane, type LeanRouter } from './lean-connection';
@@ -35,6 +35,7 @@ function createSecureServer(options: ServerOptions, tls: ListenerTls, certificat
     rejectUnauthorized: tls.clientAuthentication === 'REQUIRED',
   });
   credentials.onRenewal((material) => server.setSecureContext(material.options));
+  if (tls.clientAuthentication !== 'NONE') closeWhenUntrusted(server, credentials);
   return server.on('secureConnection', closeAtExpiry);
 }
 

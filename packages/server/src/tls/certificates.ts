@@ -1,11 +1,6 @@
-import type { IncomingMessage } from 'node:http';
-import type { Socket } from 'node:net';
-import type { TLSSocket } from 'node:tls';
 import type { NodeProblem } from '@schemalog/node';
 import type { TlsSettings } from '../settings';
 import { Credentials } from './credentials';
-
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface CertificateExpiry {
   /** A listener's name, `peers`, `kafka` or `oauth`. */
@@ -86,45 +81,4 @@ export class Certificates {
     }
     return problems;
   }
-}
-
-export interface PeerCertificate {
-  /** In the form of RFC 2253, as Java prints it: `CN=orders,O=Example`. */
-  readonly subject: string;
-  readonly expiresAtMs: number;
-}
-
-const known = new WeakMap<Socket, PeerCertificate | undefined>();
-
-function read(socket: TLSSocket): PeerCertificate | undefined {
-  // A resumed session counts as authorized even if it never had a certificate.
-  const certificate = socket.getPeerX509Certificate();
-  if (!certificate) return undefined;
-  const { subject = '', validTo } = certificate;
-  // Node gives one escaped part a line, the most general first.
-  return {
-    subject: subject.replaceAll(' + ', '+').split('\n').reverse().join(','),
-    expiresAtMs: Date.parse(validTo),
-  };
-}
-
-/** The client's certificate, if it showed one that the listener's trust store vouches for. */
-export function peerCertificate({ socket }: Pick<IncomingMessage, 'socket'>): PeerCertificate | undefined {
-  if (!(socket as Partial<TLSSocket>).authorized) return undefined;
-  if (!known.has(socket)) known.set(socket, read(socket as TLSSocket));
-  return known.get(socket);
-}
-
-/** Only a full handshake checks the date, and an open connection or a resumed session can last without one. */
-export function closeAtExpiry(socket: Socket): void {
-  const { expiresAtMs } = peerCertificate({ socket }) ?? {};
-  if (expiresAtMs === undefined) return;
-  let timer: NodeJS.Timeout | undefined;
-  const check = () => {
-    const leftMs = expiresAtMs - Date.now();
-    if (leftMs > 0) timer = setTimeout(check, Math.min(leftMs, MAX_TIMER_MS)).unref();
-    else socket.destroy();
-  };
-  socket.once('close', () => clearTimeout(timer));
-  check();
 }

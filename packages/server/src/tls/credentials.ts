@@ -38,6 +38,7 @@ export class Credentials {
     };
   }
 
+  /** While the observer runs, `material` is still the earlier one. */
   onRenewal(observer: (material: Material) => void): void {
     this.observers.push(observer);
   }

@@ -1,8 +1,8 @@
+export { Certificates, type CertificateExpiry } from './certificates';
 export {
-  Certificates,
   closeAtExpiry,
+  closeWhenUntrusted,
   peerCertificate,
-  type CertificateExpiry,
   type PeerCertificate,
-} from './certificates';
+} from './client-certificates';
 export type { ClientTls } from './credentials';

@@ -10,6 +10,8 @@ import { readStore, toPem, UnusableStore, type StoreContents } from './store-for
 export interface Material {
   readonly options: SecureContextOptions;
   readonly context: SecureContext;
+  /** Empty without a trust store. */
+  readonly trusted: readonly X509Certificate[];
   /** Why a client that checks host names would refuse our certificate for `calledAs`. */
   readonly nameMismatch: string | undefined;
   /** When the first certificate of our chain, and the last one of the trust store, expire. */
@@ -23,6 +25,9 @@ export interface Material {
 const TRUST_SUFFIX = Buffer.from('3016301406082b0601050507030106082b06010505070302', 'hex');
 
 const expiryOf = ({ validTo }: X509Certificate) => Date.parse(validTo);
+
+export const isIssuedBy = (issued: X509Certificate, issuer: X509Certificate): boolean =>
+  issued.checkIssued(issuer) && issued.verify(issuer.publicKey);
 
 function contentOf({ path, pem = '' }: StoreSettings): Buffer {
   try {
@@ -51,8 +56,7 @@ function identityIn(
   const keys = contents.keys(password);
   if (keys.length === 0) throw new UnusableStore('it holds no private key');
   const certificates = contents.certificates.toSorted((a, b) => expiryOf(b) - expiryOf(a));
-  const issuerOf = (issued: X509Certificate) =>
-    certificates.find((other) => issued.checkIssued(other) && issued.verify(other.publicKey));
+  const issuerOf = (issued: X509Certificate) => certificates.find((other) => isIssuedBy(issued, other));
   for (const key of keys) {
     const chain: X509Certificate[] = [];
     let next = certificates.find((certificate) => certificate.checkPrivateKey(key));
@@ -93,7 +97,8 @@ export function loadMaterial(settings: TlsSettings): Material {
     const { checkServerIdentity, createSecureContext } = require('node:tls') as typeof import('node:tls');
     const own = identity?.chain[0];
     const mismatch = calledAs && own ? checkServerIdentity(calledAs, own.toLegacyObject()) : undefined;
-    return { options, context: createSecureContext(options), expiresAtMs, nameMismatch: mismatch?.message };
+    const context = createSecureContext(options);
+    return { options, context, trusted: trusted ?? [], expiresAtMs, nameMismatch: mismatch?.message };
   } catch (error) {
     throw new StartupError(`The TLS settings for ${use} cannot be used: ${(error as Error).message}.`);
   }
