@@ -168,6 +168,26 @@ describeWithKafka('a node with a snapshot', (brokers) => {
   );
 
   test.each([
+    ['all that it holds is no loss', false, [3, ['topicReplication']]],
+    ['less than it holds is a loss', true, [1_000_003, expect.arrayContaining(['idsLost'])]],
+  ])('a planned move of %s', async (_, writesLater, expected) => {
+    const { settings, directory, topic } = await stopped();
+    const run = (...args: string[]) =>
+      expect(spawnSync(process.execPath, [schemalogBin, ...args]).status).toBe(0);
+    const backup = join(directory, 'backup.jsonl');
+    let node = await startRegistry(settings);
+    run('backup', backup, '--url', node.url);
+    // Its id is below the highest of the default context.
+    if (writesLater) await node.register(':.other:a', '"int"');
+    await node.stop();
+    await deleteTopic(brokers, topic);
+    run('restore', backup, node.propertiesFile, '--nothing-lost');
+
+    node = await startRegistry(settings);
+    expect([(await node.register('c', '"string"')).json.id, await kinds(node)]).toEqual(expected);
+  });
+
+  test.each([
     ['too old', (header) => (header.bookmark.caughtUpAt = 0)],
     ['of another release', (header) => (header.reader = '0.0.1')],
     ['of another format', (header) => (header.format = 99)],
@@ -182,9 +202,10 @@ describeWithKafka('a node with a snapshot', (brokers) => {
 
   test.each([
     ['at the same address is a loss', brokers, 1_000_003],
-    ['at another address is only foreign', ['elsewhere:9092'], 3],
+    ['at another address is only foreign', ['elsewhere:9092'], 1],
   ])('another cluster %s', async (_, savedWith, id) => {
-    const { settings, file } = await stopped();
+    const { settings, file, topic } = await stopped();
+    await deleteTopic(brokers, topic);
     editHeader(file, (header) => {
       header.bookmark.clusterId = 'another';
       header.brokers = savedWith;

@@ -96,6 +96,23 @@ describeWithKafka('a log on Kafka', (brokers) => {
     expect([keys, log.gaps()]).toMatchObject([['c'], [{ cause: 'deleted', watermark: 2 }]]);
   });
 
+  test('a write that waits for its deleted topic stays out of the next one of that name', async () => {
+    const name = await newTopic(brokers);
+    const read = await open(name);
+    const writer = await read.log.claim(URL);
+    await deleteTopic(brokers, name);
+    await until(() => read.problems.includes('logUnreachable'));
+    const write = writer.append([record('stale')]).catch((error) => error);
+    await until(() => read.problems.includes('appendsFailing'));
+
+    await until(() =>
+      createTopic({ brokers }, { name, partitions: 1, replicationFactor: 1 }).catch(() => false),
+    );
+
+    expect(await write).toMatchObject({ name: 'AppendError' });
+    expect([read.log.failed, (await open(name)).log.position]).toEqual([true, 0]);
+  });
+
   test('notices a recreated topic, stops writing and keeps what it had read', async () => {
     const name = await newTopic(brokers);
     const read = await open(name);

@@ -2,6 +2,7 @@ export * from './analysis/analyzer';
 export { sourceChars } from '@schemalog/formats';
 export * from './backup/file-format';
 export { StateFromApi } from './backup/from-api';
+export { lineageCheck } from './backup/lineage';
 export { abandonRestore, openRestore, restoreUnfinished } from './backup/open-restore';
 export * from './backup/restore';
 export { takeSnapshot } from './backup/snapshot';

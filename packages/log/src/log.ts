@@ -61,6 +61,8 @@ export interface Resumption {
   readonly sameAddress: boolean;
   /** The log does not fit the bookmark, and is read from its start. `lost` says that it lacks records. */
   refuted(reason: string, found: { lost: boolean }): void;
+  /** Whether what is served by now has all that the bookmark covered, as after a planned move. */
+  readonly isRestored?: () => boolean;
 }
 
 export interface LogReader {

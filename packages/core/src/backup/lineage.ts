@@ -35,3 +35,32 @@ export function hasLivedOn(target: RegistryState, backup: RegistryState): boolea
   const same = eventsOf(target).all[eventsOf(target).positionAfter(last.sequence - 1)];
   return same !== undefined && (same.sequence > last.sequence || same.json === last.json);
 }
+
+/**
+ * Gives a test of whether another log holds this state's last write and all its ids. It is stricter than
+ * `hasLivedOn`, since nobody has said that the two are one registry, and it keeps no hold on the state.
+ */
+export function lineageCheck(state: RegistryState): (later: RegistryState) => boolean {
+  const { sequence = 0, json } = eventsOf(state).all.at(-1) ?? {};
+  const { floor } = state.ids;
+  const tops = state.ids.contexts().map((context) => {
+    const id = state.ids.highest(context);
+    return { context, id, guid: guidAt(state, context, id) };
+  });
+  return (later) => {
+    const events = eventsOf(later);
+    if (json === undefined || events.all[events.positionAfter(sequence - 1)]?.json !== json) return false;
+    // Another product's writes have no events.
+    return (
+      later.ids.floor >= floor &&
+      tops.every(
+        ({ context, id, guid }) =>
+          later.ids.highest(context) >= id && (guidAt(later, context, id) ?? guid) === guid,
+      )
+    );
+  };
+}
+
+function guidAt({ schemas }: RegistryState, context: string, id: number): string | undefined {
+  return schemas.withId(context, id)[0]?.guid;
+}

@@ -39,8 +39,8 @@ export interface Partition {
   /** The last stable offset, from a request sent after this call. */
   endOffset(): Promise<number>;
   newProducerId(): Promise<string>;
-  /** Appends one idempotent batch with `acks=all`. */
-  append(batch: ProducerBatch): Promise<Appended>;
+  /** Appends one idempotent batch with `acks=all`. With `topicId`, not to a later topic of the same name. */
+  append(batch: ProducerBatch, topicId?: string): Promise<Appended>;
   /** Asks another broker who leads the partition, and drops the connections to a deposed leader. */
   confirmLeader(): Promise<void>;
   close(): Promise<void>;
@@ -82,8 +82,12 @@ class FirstPartition implements Partition {
     return this.topic.newProducerId(0);
   }
 
-  async append(batch: ProducerBatch): Promise<Appended> {
-    const [answer] = await this.topic.produce([{ partition: 0, batch: encodeBatch(batch) }]);
+  async append(batch: ProducerBatch, topicId?: string): Promise<Appended> {
+    const [answer] = await this.topic.produce(
+      [{ partition: 0, batch: encodeBatch(batch) }],
+      undefined,
+      topicId,
+    );
     const { baseOffset, logAppendTime } = answer!;
     return { baseOffset, timestamp: logAppendTime < 0 ? batch.timestamp : logAppendTime };
   }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Cluster } from '../network/cluster';
 import { formatAddress, isSameAddress, timeoutsOf, type KafkaConnection } from '../network/connection';
-import { ErrorCode, isRetriable, refusal, type Attempt } from '../wire/errors';
+import { ErrorCode, isRetriable, KafkaError, refusal, type Attempt } from '../wire/errors';
 import { libraryRequest } from '../wire/kafkajs';
 import type { BrokerAddress, Metadata } from '../wire/metadata';
 import { fetchRequest, offsetsRequest, produceRequest } from '../wire/partition-requests';
@@ -102,8 +102,14 @@ export class Topic {
     return this.send(lane, items, (led) => offsetsRequest(this.name, led, edge));
   }
 
-  produce(batches: readonly EncodedBatch[], graceMs = APPEND_GRACE_MS) {
-    return this.send('append', batches, (led) => produceRequest(this.name, led, this.requestMs), graceMs);
+  /** With `topicId`, nothing is sent once the name is known to stand for another topic. */
+  produce(batches: readonly EncodedBatch[], graceMs = APPEND_GRACE_MS, topicId?: string) {
+    const requestFor = (led: readonly EncodedBatch[]) => {
+      if (topicId !== undefined && this.id !== undefined && this.id !== topicId)
+        throw new KafkaError(`Topic ${this.name} was deleted and created anew.`, undefined);
+      return produceRequest(this.name, led, this.requestMs);
+    };
+    return this.send('append', batches, requestFor, graceMs);
   }
 
   /** Any broker could answer. Asking that partition's leader opens the socket for the first append. */

@@ -50,6 +50,8 @@ export class Follower {
   endOffset = 0;
   stopped = false;
   provisional = false;
+  /** Of the topic that the replay has read. */
+  topicId: string | undefined;
 
   private readonly waiters: OffsetWaiters;
   /** Rings when the follower stops. */
@@ -58,7 +60,6 @@ export class Follower {
   private readonly demand: Alarm;
   private prefetched: FetchRequest | undefined;
   private ownProducerId: string | undefined;
-  private topicId: string | undefined;
   private lastFetchSentAt: Moment;
   private lastFetchFailed = false;
   private outOfRangeConfirmed = false;
@@ -67,6 +68,8 @@ export class Follower {
   private resumption: Resumption | undefined;
   private bookmarkFits = false;
   private bookmarkGap: Gap | undefined;
+  /** Asked once, of the first replay that catches up after the bookmark was refuted. */
+  private isRestored: Resumption['isRestored'];
 
   constructor(private readonly options: FollowerOptions) {
     this.waiters = new OffsetWaiters(options.clock);
@@ -179,7 +182,7 @@ export class Follower {
     });
   }
 
-  private checkTopicId(): void {
+  checkTopicId(): void {
     const { topicId } = this.options.partition;
     this.topicId ??= topicId;
     if (topicId === undefined || topicId === this.topicId) return;
@@ -262,6 +265,7 @@ export class Follower {
     const { resumption } = this;
     if (!resumption) return;
     if (lost) this.bookmarkGap = gapBehind(resumption.bookmark);
+    if (lost) this.isRestored = resumption.isRestored;
     this.resumption = this.prefetched = this.topicId = undefined;
     this.outOfRangeConfirmed = false;
     this.endOffset = 0;
@@ -331,8 +335,9 @@ export class Follower {
     this.replay.noteEnd(endOffset, askedAt);
     this.waiters.release(this.settledPosition());
     if (wasServing || !this.replay.serving) return;
+    if (this.isRestored?.()) this.bookmarkGap = undefined;
     this.unfinishedRebuilds = 0;
-    this.resumption = undefined;
+    this.resumption = this.isRestored = undefined;
     this.provisional = false;
     this.options.reader.changed();
   }

@@ -69,11 +69,13 @@ async function deliver(
   let reason = 'it was too late to send the batch';
   for (let attempt = 1; !follower.stopped && maySend(); attempt++) {
     try {
-      const appended = await partition.append(batch);
+      // A new topic knows no fence, and would take a batch that was decided on the old one.
+      const appended = await partition.append(batch, follower.topicId);
       health.appended();
       follower.heardOf(appended.baseOffset + batch.records.length);
       return { kind: 'acked', ...appended };
     } catch (error) {
+      follower.checkTopicId();
       const kind = verdictOn(error);
       reason = messageOf(error);
       if (kind === 'fenced') return { kind, reason };

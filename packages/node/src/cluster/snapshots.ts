@@ -1,5 +1,5 @@
 // When a node saves its state, and how it starts from what it saved. A snapshot is only a cache of the log.
-import { prepareForSaving, saveState, StateLoader, type RegistryState } from '@schemalog/core';
+import { lineageCheck, prepareForSaving, saveState, StateLoader, type RegistryState } from '@schemalog/core';
 import { messageOf, Moment, type Replay, type Resumption } from '@schemalog/log';
 import { VERSION } from '../version';
 import type { ClusterNodeOptions, SnapshotStore } from './cluster-node';
@@ -50,12 +50,14 @@ export class Snapshots {
     const state = createState();
     const ageMs = clock.now() - bookmark.caughtUpAt;
     let replay: Replay | undefined;
+    let wentThrough: ((later: RegistryState) => boolean) | undefined;
     try {
       if (reader !== readerOf(state)) throw new Error('another release or other settings made it');
       if (ageMs > bookmark.goodForMs) throw new Error("it is older than the topic's delete.retention.ms");
       const receipts = await this.fill(state);
       this.last = { state: new WeakRef(state), position: bookmark.position, at: new Moment(clock, ageMs) };
       logger.info({ offset: bookmark.position }, 'Starting from the snapshot');
+      wentThrough = lineageCheck(state);
       replay = this.replica.newReplay(state, receipts);
     } catch (error) {
       store.setAside(messageOf(error), { lost: false });
@@ -65,6 +67,7 @@ export class Snapshots {
       replay,
       sameAddress: store.sameBrokers,
       refuted: (reason, found) => store.setAside(`the topic does not fit it: ${reason}`, found),
+      isRestored: () => wentThrough?.(this.replica.state) ?? false,
     };
   }
 

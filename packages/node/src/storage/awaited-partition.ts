@@ -21,7 +21,7 @@ export class AwaitedPartition implements Partition {
   }
 
   readonly fetch: Partition['fetch'] = (...args) => this.use((found) => found.fetch(...args));
-  readonly append: Partition['append'] = (batch) => this.use((found) => found.append(batch));
+  readonly append: Partition['append'] = (...args) => this.use((found) => found.append(...args));
   readonly endOffset = () => this.use((found) => found.endOffset());
   readonly newProducerId = () => this.use((found) => found.newProducerId());
   readonly confirmLeader = () => this.use((found) => found.confirmLeader());
