@@ -211,6 +211,10 @@ describeWithKafka('on Kafka', (brokers) => {
     expect((await registry.status()).problems).toContainEqual(
       expect.objectContaining({ kind: 'restoreUnfinished' }),
     );
+    // Clients keep a 404, and this id is only still to come.
+    expect(await registry.get(`/schemas/ids/${versions}`)).toMatchObject({ status: 503 });
+    expect(await registry.get(`/subjects/s${versions}/versions/1`)).toMatchObject({ status: 503 });
+    expect(await registry.get('/schemas/ids/1')).toMatchObject({ status: 200 });
     expect(schemalog('backup', saved, '--url', registry.url).output).toContain('has not finished');
     const resumed = JSON.parse(succeeds(...args, '--json'));
     expect(resumed.versions).toBeLessThan(versions);

@@ -93,6 +93,26 @@ test('each restore of one backup file jumps past the one before', async () => {
   expect(await floorOf()).toBe(101 * JUMP + 1);
 });
 
+test("a restore tells and notes the jump that it made, with that of the log's own loss", async () => {
+  const [file, directory] = [join(scratchDirectory(), 'backup.jsonl'), scratchDirectory()];
+  const source = await startRegistry(onFile(directory));
+  await nextId(source);
+  await schemalog('backup', file, '--url', source.url);
+  await schemalog('loss', 'declare', 'Earlier', '--url', source.url);
+  expect(await nextId(source)).toBe(JUMP + 2);
+  await source.stop();
+  rmSync(join(directory, 'schemas.log'));
+  const floorOf = async (into, ...more) =>
+    JSON.parse((await schemalog('restore', file, '--data-dir', into, '--json', ...more)).stdout).idFloor;
+
+  const floors = [await floorOf(directory, '--dry-run'), await floorOf(directory)];
+
+  const restored = await startRegistry(onFile(directory));
+  expect([floors, await nextId(restored)]).toEqual([[2 * JUMP + 2, 2 * JUMP + 2], 2 * JUMP + 3]);
+  expect(await floorOf(scratchDirectory())).toBe(3 * JUMP + 2);
+  expect((await schemalog('backup', file, '--url', restored.url)).stderr).toContain('schemalog loss list');
+});
+
 test('an admin declares a loss that left no trace', async () => {
   const node = await startRegistry(onFile());
   const loss = (...args) => schemalog('loss', ...args, '--url', node.url);

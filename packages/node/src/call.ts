@@ -8,6 +8,7 @@ import {
   Failure,
   failures,
   KeysetNeeded,
+  openRestore,
   requireUnmirrored,
   sealRecord,
   UNRESTRICTED,
@@ -130,17 +131,22 @@ export class Call<Services extends NodeServices = NodeServices> {
    * else which the query reads is behind.
    */
   async read<T>(query: (registry: Registry) => T | Promise<T>, { stale = false } = {}): Promise<T> {
-    if ((await this.services.node.fresh()) === 'fresh' && !stale) return this.peek(query);
-    this.answeredStale = true;
-    this.services.metrics.events.answeredStale();
+    const { node, metrics } = this.services;
+    const isFresh = (await node.fresh()) === 'fresh' && !stale;
+    if (isFresh && !openRestore(node.state)) return this.peek(query);
+    if (!isFresh) {
+      this.answeredStale = true;
+      metrics.events.answeredStale();
+    }
     try {
       return await this.peek(query);
     } catch (error) {
       // Clients cache a 404, and this one may be false.
       if (!(error instanceof Failure && error.status === 404)) throw error;
-      throw failures.unavailable(
-        `${error.message} This node cannot reach the log, so it may be behind. Retry shortly.`,
-      );
+      const doubt = isFresh
+        ? 'A restore has not finished, so it may be still to come.'
+        : 'This node cannot reach the log, so it may be behind.';
+      throw failures.unavailable(`${error.message} ${doubt} Retry shortly.`);
     }
   }
 

@@ -11,3 +11,6 @@ export interface ProblemSource {
 export class StartupError extends Error {
   override readonly name = 'StartupError';
 }
+
+/** There is no such topic or data directory, and whoever opens it may not create one. */
+export class MissingLogError extends StartupError {}

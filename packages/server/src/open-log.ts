@@ -1,7 +1,7 @@
 // Opens the log that the settings name, for a server or for a tool.
 import { existsSync } from 'node:fs';
 import type { Logger, Storage } from '@schemalog/node';
-import { OfflineLog, openStorage, StartupError } from '@schemalog/node';
+import { MissingLogError, OfflineLog, openStorage } from '@schemalog/node';
 import { kafkaAccess } from './kafka-access';
 import type { Settings } from './settings';
 import { newRegistryState } from './state';
@@ -35,8 +35,13 @@ export async function openOfflineLog(
     snapshotDirectory: undefined,
   };
   if (purpose === 'reading' && settings.log.kind === 'file' && !existsSync(settings.log.directory)) {
-    throw new StartupError(`The data directory ${settings.log.directory} does not exist.`);
+    throw new MissingLogError(`The data directory ${settings.log.directory} does not exist.`);
   }
-  const storage = await openLog(settings, logger);
+  const storage = await openLog(settings, logger).catch((error: unknown) => {
+    // A node's words for this speak of its being a shadow.
+    throw error instanceof MissingLogError && settings.log.kind === 'kafka'
+      ? new MissingLogError(`Topic ${settings.log.topic} does not exist.`)
+      : error;
+  });
   return OfflineLog.open(storage, () => newRegistryState({ ...settings, encoder: storage.keysets.options }));
 }

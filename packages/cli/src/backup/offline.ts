@@ -1,5 +1,5 @@
 import { Failure, type RegistryState } from '@schemalog/core';
-import { createLogger, readSnapshot, StartupError, type OfflineLog } from '@schemalog/node';
+import { createLogger, MissingLogError, readSnapshot, StartupError, type OfflineLog } from '@schemalog/node';
 import {
   loadSettings,
   newRegistryState,
@@ -29,19 +29,40 @@ async function withSettings<T>(
   }
 }
 
-/** Opens the log that the settings name. */
+const emptyState = (settings: Settings) =>
+  newRegistryState({ ...settings, encoder: settings.encoderSecrets });
+
+/**
+ * Opens the log that the settings name.
+ * @param ifMissing Runs in place of `work` where there is no log to read, on the state of a new one.
+ */
 export function withOfflineLog<T>(
   source: Source & { readonly purpose: 'reading' | 'writing' },
   terminal: Terminal,
   work: (log: OfflineLog) => Promise<T>,
+  ifMissing?: (state: RegistryState) => T,
 ): Promise<T> {
   return withSettings(source, terminal, async (settings) => {
+    const { file, set, dataDir, purpose } = source;
+    if (settings.log.kind === 'kafka' && dataDir !== undefined) {
+      throw new CommandError(
+        `--data-dir names a file log, but the settings or the environment name topic ${settings.log.topic} ` +
+          'on Kafka. Leave out one of the two.',
+        exitCodes.usage,
+      );
+    }
+    if (settings.log.kind === 'file' && (file ?? set ?? dataDir) === undefined)
+      terminal.stderr.write(`Note: no log is named, so this is the file log in ${settings.log.directory}.\n`);
     const initTimeoutMs = Math.min(settings.initTimeoutMs, CONNECT_TIMEOUT_MS);
-    const log = await openOfflineLog({ ...settings, initTimeoutMs }, source.purpose, createLogger('silent'));
+    let log: OfflineLog | undefined;
     try {
+      log = await openOfflineLog({ ...settings, initTimeoutMs }, purpose, createLogger('silent'));
       return await work(log);
+    } catch (error) {
+      if (ifMissing && error instanceof MissingLogError) return ifMissing(emptyState(settings));
+      throw error;
     } finally {
-      await log.close();
+      await log?.close();
     }
   });
 }
@@ -54,7 +75,7 @@ export function withSnapshot<T>(
   work: (state: RegistryState) => Promise<T>,
 ): Promise<T> {
   return withSettings(source, terminal, (settings) => {
-    const state = newRegistryState({ ...settings, encoder: settings.encoderSecrets });
+    const state = emptyState(settings);
     readSnapshot(path, settings.snapshotSecrets, state);
     return work(state);
   });

@@ -128,6 +128,10 @@ async function backup(file: string, options: Options, terminal: Terminal): Promi
       throw error instanceof Failure ? new CommandError(error.message) : error;
     })
     .finally(() => progress.finish());
+  if (state.losses.list().some(({ acknowledgedBy }) => acknowledgedBy === undefined))
+    notes.push(
+      'The log has an open loss, so it may lack schemas that older backups hold. See schemalog loss list.',
+    );
   const { size: subjects, versionCount: versions } = state.subjects;
   if (options.json) {
     terminal.stdout.write(`${JSON.stringify({ file, subjects, versions, notes })}\n`);

@@ -95,10 +95,11 @@ function selectionOf({ subject, id, context: name }: Options): Selection | undef
   return undefined;
 }
 
-function withoutClashes(plan: RestorePlan): RestorePlan {
+function withoutClashes(plan: RestorePlan, target: RegistryState): RestorePlan {
   const { clashes } = plan;
   if (clashes.length === 0) return plan;
-  const summary = `The backup clashes with the log in ${clashes.length} place(s). Restore into an empty log instead.`;
+  const advice = target.subjects.size > 0 ? 'Restore into an empty log instead.' : 'Nothing was written.';
+  const summary = `The backup clashes with the log in ${clashes.length} place(s). ${advice}`;
   throw new CommandError([...clashes.slice(0, MAX_SHOWN_CLASHES), summary].join('\n'));
 }
 
@@ -109,7 +110,7 @@ async function fill(
   options: Options,
   terminal: Terminal,
 ) {
-  const plan = decide(log.state);
+  const plan = log.preview(decide);
   log.requireRoomFor(plan);
   if ((plan.size === 0 && !plan.resumes) || options.dryRun) return plan;
   const failure = plan.idFloor === undefined ? undefined : await note.save(plan.idFloor);
@@ -119,7 +120,11 @@ async function fill(
     );
   const progress = startProgress(terminal, 'Restoring', plan.size);
   await log.write(decide, (records) => progress.advance(records)).finally(() => progress.finish());
-  return plan;
+  // A node that still knows the lost log may have recorded a longer jump meanwhile.
+  const { floor } = log.state.ids;
+  if (plan.idFloor === undefined || floor <= plan.idFloor) return plan;
+  await note.save(floor);
+  return { ...plan, idFloor: floor };
 }
 
 async function abandon(options: Options, terminal: Terminal): Promise<void> {
@@ -163,6 +168,7 @@ async function restore(
   const decide = (target: RegistryState) =>
     withoutClashes(
       planRestore(backup, target, { ...options, reached: note.reached, selection: selectionOf(options) }),
+      target,
     );
   try {
     // A selection that names nothing must not leave a new topic behind.
@@ -171,7 +177,12 @@ async function restore(
     throw error instanceof Failure ? new CommandError(error.message) : error;
   }
   const source = { ...options, file, purpose: options.dryRun ? 'reading' : 'writing' } as const;
-  const plan = await withOfflineLog(source, terminal, (log) => fill(log, decide, note, options, terminal));
+  const plan = await withOfflineLog(
+    source,
+    terminal,
+    (log) => fill(log, decide, note, options, terminal),
+    decide,
+  );
 
   const { versions, size: records, kept, withheldRules, idFloor, resumes } = plan;
   const dryRun = options.dryRun === true;

@@ -6,7 +6,7 @@ import type { JsonObject } from '../model/input';
 import type { Snapshot } from '../state/backup-parts';
 import type { RegistryState } from '../state/registry-state';
 
-const FORMAT = 'schemalog-backup';
+export const BACKUP_FORMAT = 'schemalog-backup';
 const FORMAT_VERSION = 1;
 
 export class DamagedBackupError extends Error {
@@ -17,7 +17,7 @@ export class DamagedBackupError extends Error {
 export function* backupLines(snapshot: Snapshot): Generator<string> {
   const hash = createHash('sha256');
   const hashed = (line: string) => (hash.update(line), line);
-  yield hashed(`${JSON.stringify({ format: FORMAT, v: FORMAT_VERSION })}\n`);
+  yield hashed(`${JSON.stringify({ format: BACKUP_FORMAT, v: FORMAT_VERSION })}\n`);
   for (const { key, value } of snapshot.records())
     yield hashed(`{"key":${String(key)},"value":${String(value)}}\n`);
   yield `${JSON.stringify({ records: snapshot.size, sha256: hash.digest('hex') })}\n`;
@@ -65,7 +65,7 @@ export class BackupReader {
   }
 
   private readHeader({ format, v }: JsonObject): void {
-    if (format !== FORMAT) throw this.damage('this is not a Schemalog backup');
+    if (format !== BACKUP_FORMAT) throw this.damage('this is not a Schemalog backup');
     if (v !== FORMAT_VERSION)
       throw this.damage(`the backup has format ${JSON.stringify(v)}, which needs a later release`);
     this.part = 'records';

@@ -3,11 +3,14 @@ import { ceilingRecords } from '../decisions/named-ids';
 import { idMarkRecord, rowRecord, settleClashes } from '../decisions/purge';
 import { failures, quote } from '../failures';
 import { isKnownSubject } from '../features/governance/metadata';
+import { activeMirror } from '../features/mirror/record';
+import { isMirrored, mirroredRefusal } from '../features/mirror/territory';
 import { qualify } from '../model/subject';
 import type { SchemaId } from '../model/subject';
 import type { EncodedRecord } from '../plan';
 import { byContextAndId } from '../queries/references';
-import { joinSnapshots, snapshotOfAll } from '../state/backup-parts';
+import { parseKey } from '../records/keys';
+import { joinSnapshots, snapshotOfAll, type Snapshot } from '../state/backup-parts';
 import { isWithdrawn } from '../state/extension';
 import { lossRecord, type OpenRestore } from '../state/losses';
 import type { RegistryState } from '../state/registry-state';
@@ -122,6 +125,14 @@ function protectIds(backup: RegistryState, target: RegistryState, terms: OpenRes
   });
 }
 
+/** The mirror would not notice the difference from its source, and would undo it at its next whole copy. */
+function refuseMirrored(target: RegistryState, additions: Snapshot): void {
+  const mirror = activeMirror(target, undefined);
+  if (!mirror) return;
+  for (const { key } of additions.records())
+    if (isMirrored(target, mirror, parseKey(key.toString()).key)) throw mirroredRefusal(mirror);
+}
+
 /**
  * What the target lacks of a backup. Nothing that it has is changed, except that a selected version which has
  * been soft-deleted since is made live again: not one that was disabled or archived. So a restore can be
@@ -158,6 +169,7 @@ export function planRestore(
     snapshotOfAll(missing, (row) => rowRecord(row, row)),
     attached,
   ]);
+  refuseMirrored(target, rest);
   return {
     clashes: [...rows.flatMap((row) => clashOf(target, row) ?? []), ...attached.clashes],
     kept: attached.kept,

@@ -12,7 +12,7 @@ import {
 import type { Election } from '@schemalog/log';
 import { Alarm, kafkaElection, KafkaLog, systemClock, zooKeeperElection } from '@schemalog/log';
 import type { Logger } from '../logger';
-import { StartupError } from '../problem';
+import { MissingLogError, StartupError } from '../problem';
 import type { KafkaLogSettings, NodeSettings } from '../settings';
 import { AwaitedPartition } from './awaited-partition';
 import { EncoderTopic } from './encoder-topic';
@@ -73,7 +73,7 @@ async function findTopic(connection: KafkaConnection, settings: NodeSettings, lo
   const topic = settings.shadow
     ? await describeTopic(connection, name)
     : await ensureTopic(connection, { name, replicationFactor, settings: Object.fromEntries(topicConfig) });
-  if (!topic) throw new StartupError(`Topic ${name} does not exist, and a shadow node creates nothing.`);
+  if (!topic) throw new MissingLogError(`Topic ${name} does not exist, and a shadow node creates nothing.`);
   return topic;
 }
 

@@ -69,6 +69,15 @@ export class OfflineLog {
     return snapshotOf(this.state, this.storage);
   }
 
+  /** Decides as `write` will: after the log's own losses are recorded. */
+  preview<Plan>(decide: (state: RegistryState) => Plan): Plan {
+    const { state } = this;
+    return state.tentatively((apply) => {
+      apply(gapRecords(this.storage.log, state));
+      return decide(state);
+    });
+  }
+
   /** Refuses now what would stop a write halfway. */
   requireRoomFor(plan: Records): void {
     const { log } = this.storage;
