@@ -200,7 +200,9 @@ export class Checker {
         for (const waiting of this.noOpOutcomes.keys()) this.noteNoOpOutcome(waiting);
       if (operation && operation !== current) this.checkDecision(operation, batch);
       current = operation;
-      if (batch.producerId === '-1') this.junkOffsets.push(record.offset);
+      // A follower's note of a loss has no producer either.
+      if (batch.producerId === '-1' && !record.key?.includes('schemalog:'))
+        this.junkOffsets.push(record.offset);
       else this.checkRecord(record);
       this.reference.apply(record);
     }
