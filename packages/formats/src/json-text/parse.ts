@@ -1,5 +1,6 @@
 import { createScanner, type JSONScanner } from 'jsonc-parser';
 import { FaultError, InvalidSchemaError, positionAt } from '../common/errors';
+import { cut } from '../excerpt';
 import { printJson } from './print';
 import type { JsonArray, JsonNode, JsonObject } from './tree';
 
@@ -148,7 +149,7 @@ class JsonReader {
       const earlier = this.dialect.lossless && members.get(key);
       if (earlier && printJson(earlier) !== printJson(value))
         this.drop(
-          `the key "${key.slice(0, 40)}" is written twice, with different values. Merge the two`,
+          `the key "${cut(key, 40)}" is written twice, with different values. Merge the two`,
           keyOffset,
         );
       members.set(key, value);
