@@ -168,6 +168,8 @@ describe('a file log', () => {
 
     expect((await node.register('late', '"int"')).status).toBeGreaterThanOrEqual(500);
     expect([await kindsOf(node), (await node.get('/health/ready')).status]).toEqual([['logReplaced'], 503]);
+    // Another node may be writing in its place.
+    expect([(await node.get('/schemas/ids/2')).status, (await node.status()).stale]).toEqual([503, true]);
     const saved = await schemalog('backup', join(scratchDirectory(), 'backup.jsonl'), '--url', node.url);
     expect(saved.stdout).toContain('Saved 1 version(s)');
     await node.stop();

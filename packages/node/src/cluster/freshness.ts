@@ -25,7 +25,8 @@ export class FreshnessCheck {
   }
 
   check(): Freshness | Promise<Freshness> {
-    if (!this.log.shared) return 'fresh';
+    // Another process may have taken a failed file log's place.
+    if (!this.log.shared) return this.log.failed ? 'stale' : 'fresh';
     if (this.stale) return 'stale';
     // Never the running round: its request left before this read arrived, and may miss a write.
     return (this.upcoming ??= this.nextRound());

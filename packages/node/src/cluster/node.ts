@@ -160,7 +160,7 @@ class Node implements ClusterNode {
       ready: this.caughtUp && !leadership.draining && !log.failed,
       draining: leadership.draining,
       // A node that gets no reads never checks its freshness.
-      stale: freshness.stale || problems.some(({ kind }) => kind === 'logUnreachable'),
+      stale: freshness.stale || log.failed || problems.some(({ kind }) => kind === 'logUnreachable'),
       offset,
       endOffset,
       lag: endOffset - offset,
