@@ -7,6 +7,8 @@ const GRACE_MS = 250;
 /** A quota holds each request back for up to a second, and catching up takes two. */
 const THROTTLED_GRACE_MS = 2_500;
 const RETRY_DELAY_MS = 100;
+/** Waking the broker costs as much as several reads, so a round waits this long while more of them join it. */
+const MAX_GATHERING_TURNS = 4;
 
 /** Lets all reads that arrive together share one request for the log's end offset. */
 export class FreshnessCheck {
@@ -14,6 +16,7 @@ export class FreshnessCheck {
 
   private readonly stopping: Alarm;
   private stopped = false;
+  private checks = 0;
   private running: Promise<Freshness> | undefined;
   private upcoming: Promise<Freshness> | undefined;
 
@@ -28,6 +31,7 @@ export class FreshnessCheck {
     // Another process may have taken a failed file log's place.
     if (!this.log.shared) return this.log.failed ? 'stale' : 'fresh';
     if (this.stale) return 'stale';
+    this.checks++;
     // Never the running round: its request left before this read arrived, and may miss a write.
     return (this.upcoming ??= this.nextRound());
   }
@@ -45,7 +49,10 @@ export class FreshnessCheck {
 
   private async nextRound(): Promise<Freshness> {
     await this.running;
-    await this.clock.nextTurn();
+    for (let turns = 0, seen = -1; seen < this.checks && turns < MAX_GATHERING_TURNS; turns++) {
+      seen = this.checks;
+      await this.clock.nextTurn();
+    }
     this.running = this.upcoming;
     this.upcoming = undefined;
     if (this.stale) return 'stale';
