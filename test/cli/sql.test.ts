@@ -140,11 +140,10 @@ test('partitions are added, listed, altered and dropped, and keep their format',
   expect(await sql('ALTER TABLE logs DROP IF EXISTS PARTITION (hour < 2)')).toEqual({ dropped: [] });
 });
 
-test('a statement adds more partitions than one request takes only if it can be repeated', async () => {
+test('a statement adds more partitions than one request of the client takes', async () => {
   await sql("CREATE EXTERNAL TABLE many (a int) PARTITIONED BY (n int) LOCATION '/data/many'");
   const clauses = Array.from({ length: 1001 }, (_, n) => `PARTITION (n = ${n})`).join(' ');
-  await expect(sql(`ALTER TABLE many ADD ${clauses}`)).rejects.toThrow('say IF NOT EXISTS');
-  expect((await sql(`ALTER TABLE many ADD IF NOT EXISTS ${clauses}`)).added).toHaveLength(1001);
+  expect((await sql(`ALTER TABLE many ADD ${clauses}`)).added).toHaveLength(1001);
 });
 
 test('SHOW CREATE TABLE makes the same table again', async () => {

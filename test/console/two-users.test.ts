@@ -328,6 +328,7 @@ describeInBrowser('two users', () => {
     ann.on('request', (request) => sent.push(`${request.method()} ${new URL(request.url()).pathname}`));
     await typeSchema(ann, JSON.stringify(user('email')));
     await button(ann, 'Submit for review').dblclick();
+    await ann.waitForURL(/drafts/);
     await link(ann, 'clicks').click();
     await button(ann, 'Delete…').click();
     // Within one task, as no render can come between.
