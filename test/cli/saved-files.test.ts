@@ -59,10 +59,10 @@ test.each([
     'UTF-32',
     Buffer.from([0xff, 0xfe, 0, 0, ...[...Buffer.from('"int"')].flatMap((byte) => [byte, 0, 0, 0])]),
   ],
-])('%s that cannot be told by its mark is named as the cause', async (_name, bytes) => {
+])('%s that cannot be told by its mark is refused', async (_name, bytes) => {
   const path = file('a.avsc', bytes);
-  expect((await check(join(path, '..'))).stdout).toContain('Save it as UTF-8');
-  expect((await run(['add', 'wide', path])).stderr).toContain('Save it as UTF-8');
+  expect((await check(join(path, '..'))).stdout).toContain('not valid JSON');
+  expect((await run(['add', 'wide', path])).stderr).toContain('not valid JSON');
 });
 
 test('a link that leads nowhere may stand for a folder of schemas, so it is named', async () => {

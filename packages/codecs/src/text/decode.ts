@@ -42,13 +42,5 @@ export function decodeText(bytes: Uint8Array, fileName?: string): string {
 
 /** With `\n` for every line ending, so that a schema is the same on every system. */
 export function decodeSource(bytes: Uint8Array, fileName?: string): string {
-  const text = decodeText(bytes, fileName);
-  // No source starts so, but ASCII in a wider encoding does.
-  if (text.slice(0, 2).includes('\0'))
-    throw new TextError(
-      'this looks like UTF-32, or UTF-16 without a byte-order mark. Save it as UTF-8',
-      1,
-      fileName,
-    );
-  return text.replace(/\r\n?/g, '\n');
+  return decodeText(bytes, fileName).replace(/\r\n?/g, '\n');
 }
