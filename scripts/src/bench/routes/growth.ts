@@ -36,7 +36,7 @@ export async function routeGrowth(bench: Bench): Promise<Limit[]> {
   const registry = await bench.start(
     bench.options.server ? bench.ours : capped,
     await bench.topics.scratch(0),
-    PATIENT_SETTINGS,
+    [...PATIENT_SETTINGS, `schemalog.warehouse.dir=${bench.newFile()}`],
   );
   const worst = new Map<string, Limit>();
   for (const workload of workloads) {
