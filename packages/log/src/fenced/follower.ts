@@ -354,6 +354,8 @@ export class Follower {
   private mayHaveMissedTombstones(batch: FetchedBatch): boolean {
     const { replay } = this;
     if (!replay.lastBatch || !replay.hasHoleUpTo(batch)) return false;
+    // Only the wall clock tells a bookmark's age, and it may have been set back since.
+    if (this.resumption?.replay) return true;
     // Doubling lets a replay finish in the end, even on a topic that keeps tombstones for less than it takes.
     const allowedMs =
       Math.max(this.options.deleteRetentionMs() / 2, AWAY_AFTER_MS) * 2 ** this.unfinishedRebuilds;
