@@ -70,7 +70,7 @@ export function randomCatalogCommand(random: Random): Command<unknown> {
     const exists = core.unlessRefused(() => catalog.getTable(registry, name));
     return exists ? change(registry) : catalog.createTable(registry, definition, act);
   };
-  return { decide: (state) => ({ ...decide(registryOf(state)), reply: null }) };
+  return { decide: (state) => ({ ...decide(registryOf(state)), reply: null, receipt: undefined }) };
 }
 
 export function describeCatalog(state: RegistryState): string {

@@ -125,6 +125,8 @@ class Simulation {
       await scheduler.runFor(SETTLING_MS);
     };
     if (!needsWitness(disaster)) await stopAll();
+    // Like a running node, a snapshot rightly keeps what a batch held before it was damaged.
+    if (disaster === 'unreadableBatch') for (const disk of cluster.disks.values()) disk.saved = undefined;
     await this.checker.acrossLoss(async () => {
       this.disasters[disaster]();
       if (!needsWitness(disaster)) return;
