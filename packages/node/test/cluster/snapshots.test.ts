@@ -9,7 +9,8 @@ test('a snapshot that seems young, by a clock since set back, brings no purged v
   const [a, b] = await cluster.start('eligible', 'replica');
   b.process.wallClockSkewMs = 3_600_000;
   await cluster.run(a, register('gone', 'S'));
-  await cluster.wait(10_000);
+  // The jump may pass for a slow save, after which the node rests for five minutes.
+  await cluster.wait(310_000);
   cluster.kill(b);
   expect(Buffer.concat(disk.saved.frames).includes('gone')).toBe(true);
 
