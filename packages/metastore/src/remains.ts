@@ -3,7 +3,7 @@ import type { Partition, Table, TableName } from '@schemalog/catalog';
 import { CatalogState, fullName, getTable, homeOf, isManaged, listPartitions } from '@schemalog/catalog';
 import { locationUnder, partitionsByNames } from '@schemalog/catalog';
 import type { Registry } from '@schemalog/core';
-import { unlessRefused } from '@schemalog/core';
+import { unlessRefused, unrestricted } from '@schemalog/core';
 import type { CatalogCall } from './act';
 import { warehouseOf } from './act';
 import type { Claims, Dropped } from './warehouse';
@@ -51,9 +51,6 @@ export interface Remains {
   /** Locations that are no longer in the catalog, and still not ours to move. */
   readonly external: readonly string[];
 }
-
-/** Whoever may drop a table need not be allowed to read it. */
-export const unrestricted = (registry: Registry): Registry => ({ ...registry, rights: undefined });
 
 /** For the decision that drops them. */
 export function remainsOf(registry: Registry, names: readonly TableName[]): Remains {

@@ -3,11 +3,11 @@ import { relative } from 'node:path';
 import type { PartitionEdit, TableName } from '@schemalog/catalog';
 import { getPartition, getTable, homeOf, identify, locationUnder } from '@schemalog/catalog';
 import type { Registry } from '@schemalog/core';
-import { Failure, requireOwnCatalog, unlessRefused } from '@schemalog/core';
+import { Failure, requireOwnCatalog, unlessRefused, unrestricted } from '@schemalog/core';
 import { store } from '@schemalog/warehouse';
 import type { CatalogCall } from './act';
 import { warehouseOf } from './act';
-import { claimsOn, liesAsNamed, unrestricted } from './remains';
+import { claimsOn, liesAsNamed } from './remains';
 import type { Move } from './warehouse';
 import { isSameFolder } from './warehouse';
 

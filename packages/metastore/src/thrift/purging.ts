@@ -1,7 +1,7 @@
 // When an engine's drop skips the trash, as Hive decides that.
 import type { Table, TableName } from '@schemalog/catalog';
 import { getTable, isManaged } from '@schemalog/catalog';
-import { unrestricted } from '../remains';
+import { unrestricted } from '@schemalog/core';
 import type { Session } from './session';
 import type { EnvironmentContext } from './structs';
 import type { ValueOf } from './wire/types';
